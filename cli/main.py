@@ -1,0 +1,67 @@
+"""The `moodvane` command. Only the chosen command's module is imported, so that start-up is quick.
+
+Each module has `add_arguments(parser)` and `run(args)`, which may return an exit status.
+"""
+
+import argparse
+import io
+import os
+import sys
+from importlib import import_module
+
+from ..core.errors import MoodvaneError
+
+COMMANDS = {
+    "demo": "play a synthetic stream and open the dashboard",
+    "replay": "score archives and build their rollups",
+    "run": "live sources, worker, alerter and dashboard on one machine",
+    "ingest": "put archives, live sources or the demo stream on Kafka",
+    "worker": "score posts from Kafka into Redis",
+    "alerter": "watch the rollups and send alerts",
+    "dashboard": "serve the dashboard",
+    "inspect": "say how files will be read",
+    "score": "score texts, or lines of standard input",
+    "train": "train a model, or adapt a shipped one to your labels",
+    "evaluate": "measure a model on labelled posts",
+    "embed": "train word vectors on archives",
+    "backtest": "list the alerts that an archive or a series would have raised",
+    "test-alert": "send a test message to each alert channel",
+    "export": "write posts, series or corrections to a file",
+    "report": "write an HTML brief on a topic",
+    "forget": "remove a post's or an author's text from the store",
+    "init": "write a commented moodvane.toml",
+    "doctor": "check the set-up and say how to mend it",
+}
+
+
+def build_parser(chosen: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="moodvane", description="A streaming sentiment monitor for Weibo and X."
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary)
+        if name == chosen:
+            module = import_module(f".{name.replace('-', '_')}", __package__)
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: list[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # JSON is UTF-8 everywhere. Other output follows the console, which may lack emoji.
+        sys.stdout.reconfigure(encoding="utf-8" if "--json" in argv else None, errors="replace")
+    args = build_parser(argv[0] if argv else None).parse_args(argv)
+    try:
+        return int(args.run(args) or 0)
+    except BrokenPipeError:
+        # The reader, such as `head`, has left; Python would complain again when it flushes.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (MoodvaneError, OSError) as error:
+        print(f"moodvane: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130

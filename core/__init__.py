@@ -1,0 +1,1 @@
+"""Posts, settings and topic queries: what every other package shares."""

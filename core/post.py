@@ -1,0 +1,82 @@
+"""The post, as it travels from a reader through Kafka to the store."""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+from xxhash import xxh3_64_digest
+
+RECORD_VERSION = 1
+
+Label = Literal["negative", "neutral", "positive"]
+LABELS: tuple[Label, Label, Label] = ("negative", "neutral", "positive")
+
+Kind = Literal["post", "reply", "repost", "quote"]
+Action = Literal["create", "edit", "delete"]
+
+
+class Original(Struct, omit_defaults=True, gc=False):
+    """A reposted or quoted post that a record carries. It is context, never volume."""
+
+    text: str
+    id: str = ""
+    author: str = ""
+    author_name: str = ""
+
+
+class Post(Struct, omit_defaults=True, gc=False):
+    """One post. An empty string means that the source didn't say."""
+
+    # The author's own words, then any `//@name:` chain. Empty for a bare repost.
+    text: str
+    # The first id of an edit chain. Empty where the source's id is missing or damaged.
+    id: str = ""
+    # Always with a zone.
+    created_at: datetime | None = None
+    author: str = ""
+    author_name: str = ""
+    conversation_id: str = ""
+    # The post that this one answers, reposts or quotes.
+    parent_id: str = ""
+    parent_text: str = ""
+    platform: str = ""
+    kind: Kind = "post"
+    original: Original | None = None
+    action: Action = "create"
+    # The language that the platform claims. ScoredPost.language is the one that counts.
+    lang: str = ""
+    url: str = ""
+    likes: int = 0
+    reposts: int = 0
+    replies: int = 0
+    date_only: bool = False
+    version: int = RECORD_VERSION
+
+
+class ScoredPost(Post, kw_only=True):
+    """A post with its sentiment. The label and probabilities are null when it is unscored."""
+
+    language: str
+    label: Label | None
+    negative: float | None
+    neutral: float | None
+    positive: float | None
+    topics: list[str]
+
+
+def id_key(platform: str, post_id: str) -> bytes:
+    """The 8-byte key of the post with this id."""
+    return xxh3_64_digest(f"post\0{platform}\0{post_id}".encode())
+
+
+def post_key(post: Post) -> bytes:
+    """A post's identity: two records with the same key are the same post."""
+    if post.id:
+        return id_key(post.platform, post.id)
+    # Two crawls date one post seconds apart, so only the day tells an author's repeats apart.
+    # Without an author, the exact time is all that separates two people saying the same thing.
+    seconds = int(post.created_at.timestamp()) if post.created_at else 0
+    when = seconds // 86_400 if post.author else seconds
+    about = post.original.text if post.original else post.parent_text
+    content = f"{post.platform}\0{post.author}\0{when}\0{post.parent_id}\0{about}\0{post.text}"
+    return xxh3_64_digest(content.encode())

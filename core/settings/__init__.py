@@ -1,0 +1,1 @@
+"""The sections of moodvane.toml, one to a module."""

@@ -1,0 +1,7 @@
+"""[alerts]: where incidents are sent."""
+
+from .section import Section
+
+
+class AlertSettings(Section):
+    pass

@@ -1,0 +1,7 @@
+"""[dashboard]: where it listens and how it reads."""
+
+from .section import Section
+
+
+class DashboardSettings(Section):
+    pass

@@ -1,0 +1,7 @@
+"""[kafka]: the brokers and topics."""
+
+from .section import Section
+
+
+class KafkaSettings(Section):
+    pass

@@ -1,0 +1,7 @@
+"""[monitoring]: metrics, health checks and logs."""
+
+from .section import Section
+
+
+class MonitoringSettings(Section):
+    pass

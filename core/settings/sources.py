@@ -1,0 +1,7 @@
+"""[sources]: the live sources."""
+
+from .section import Section
+
+
+class SourceSettings(Section):
+    pass

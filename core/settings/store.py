@@ -1,0 +1,7 @@
+"""[store]: where data is kept, and for how long."""
+
+from .section import Section
+
+
+class StoreSettings(Section):
+    pass

@@ -1,0 +1,55 @@
+"""What a post's text holds: its own words, a repost chain and hashtags."""
+
+import re
+import unicodedata
+from functools import cache
+
+HAN = "\u3400-\u4dbf\u4e00-\u9fff"
+
+_HOP = re.compile(r"//\s?@[^\s:：/@]{1,30}\s?[:：]|//@|^RT @\w+:?")
+# A Weibo tag is closed by a second mark. In "#one #two" and "#one#two" that mark opens the next.
+_HASHTAG = re.compile(
+    r"#([^\s#](?:[^#\n]{0,58}[^\s#])?)#(?![a-z_])"
+    rf"|#((?=[^\s#]*[{HAN}])[^\s#]{{1,60}})#"
+    r"|(?<![&/])#(\w*[^\W\d]\w*)"
+)
+
+
+@cache
+def _simplified() -> tuple[re.Pattern[str], dict[str, str]]:
+    # One character at a time, so that a word folds the same alone as inside a sentence.
+    from opencc import OpenCC
+
+    characters = [chr(code) for code in range(0x3400, 0xA000)]
+    converted = OpenCC("t2s").convert("\n".join(characters)).split("\n")
+    table = {old: new for old, new in zip(characters, converted, strict=True) if old != new}
+    table = {old: table.get(new, new) for old, new in table.items()}
+    return re.compile(f"[{''.join(table)}]"), table
+
+
+_HAS_HAN = re.compile(f"[{HAN}]").search
+
+
+def fold(text: str) -> str:
+    """The text without differences of case, width and traditional script."""
+    if text.isascii():
+        return text.lower()
+    text = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
+    if _HAS_HAN(text):
+        traditional, table = _simplified()
+        return traditional.sub(lambda found: table[found[0]], text)
+    return text
+
+
+def hops(text: str) -> list[str]:
+    """The author's own words, then those of each post in the repost chain, nearest first."""
+    return _HOP.split(text) if "//" in text or text.startswith("RT @") else [text]
+
+
+def own_words(text: str) -> str:
+    return hops(text)[0]
+
+
+def hashtags(text: str) -> list[str]:
+    """The distinct `#tag` and `#话题#` hashtags in order, folded and without their marks."""
+    return list(dict.fromkeys("".join(groups) for groups in _HASHTAG.findall(fold(text))))

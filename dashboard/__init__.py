@@ -1,0 +1,1 @@
+"""The Streamlit dashboard, the report and exports."""

@@ -1,0 +1,1 @@
+"""Archives and live sources, read into one Post type, and the Kafka publisher."""

@@ -1,0 +1,1 @@
+"""The batch pipeline, and the Kafka and embedded loops that feed it."""
