@@ -18,7 +18,7 @@ from .settings.topics import Topic
 DEFAULT_FILE = Path("moodvane.toml")
 
 
-class Config(Section):
+class Config(Section, frozen=True):
     topics: tuple[Topic, ...] = ()
     store: StoreSettings = StoreSettings()
     kafka: KafkaSettings = KafkaSettings()

@@ -9,8 +9,8 @@ HAN = "\u3400-\u4dbf\u4e00-\u9fff"
 _HOP = re.compile(r"//\s?@[^\s:：/@]{1,30}\s?[:：]|//@|^RT @\w+:?")
 # A Weibo tag is closed by a second mark. In "#one #two" and "#one#two" that mark opens the next.
 _HASHTAG = re.compile(
-    r"#([^\s#](?:[^#\n]{0,58}[^\s#])?)#(?![a-z_])"
-    rf"|#((?=[^\s#]*[{HAN}])[^\s#]{{1,60}})#"
+    rf"#(?=[^#\n]{{0,60}}[{HAN}])([^\s#](?:[^#\n]{{0,58}}[^\s#])?)#"
+    r"|#(\w{1,60}(?: \w{1,20}){0,2})#(?![a-z_])"
     r"|(?<![&/])#(\w*[^\W\d]\w*)"
 )
 

@@ -3,5 +3,5 @@
 from .section import Section
 
 
-class AlertSettings(Section):
+class AlertSettings(Section, frozen=True):
     pass

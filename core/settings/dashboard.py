@@ -3,5 +3,5 @@
 from .section import Section
 
 
-class DashboardSettings(Section):
+class DashboardSettings(Section, frozen=True):
     pass

@@ -3,5 +3,5 @@
 from .section import Section
 
 
-class KafkaSettings(Section):
+class KafkaSettings(Section, frozen=True):
     pass

@@ -3,6 +3,6 @@
 from .section import Section
 
 
-class ModelSettings(Section):
+class ModelSettings(Section, frozen=True):
     en: str = ""
     zh: str = ""

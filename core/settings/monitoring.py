@@ -3,5 +3,5 @@
 from .section import Section
 
 
-class MonitoringSettings(Section):
+class MonitoringSettings(Section, frozen=True):
     pass

@@ -3,5 +3,5 @@
 from .section import Section
 
 
-class SourceSettings(Section):
+class SourceSettings(Section, frozen=True):
     pass

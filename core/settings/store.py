@@ -3,5 +3,5 @@
 from .section import Section
 
 
-class StoreSettings(Section):
+class StoreSettings(Section, frozen=True):
     pass

@@ -7,7 +7,7 @@ from .section import Section
 Sensitivity = Literal["low", "normal", "high"]
 
 
-class Topic(Section):
+class Topic(Section, frozen=True):
     name: str
     query: str
     # Also take in the replies to matching posts, which seldom name the subject.
