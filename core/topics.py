@@ -1,0 +1,49 @@
+"""Checks topics, wherever they come from: moodvane.toml, --topic or the dashboard."""
+
+from collections.abc import Sequence
+
+from .errors import MoodvaneError
+from .query import QueryError, any_of, parse
+from .settings.topics import Topic
+
+MAX_TOPICS = 10_000
+MAX_NAME_LENGTH = 100
+
+
+def topic_from_option(option: str) -> Topic:
+    """The topic of `--topic NAME=QUERY`. A query alone is its own name."""
+    name, equals, query = option.partition("=")
+    topic = Topic(name.strip(), query.strip() if equals else name.strip())
+    check_topics([topic])
+    return topic
+
+
+def check_topics(topics: Sequence[Topic]) -> None:
+    if len(topics) > MAX_TOPICS:
+        raise MoodvaneError(f"there are {len(topics):,} topics; the limit is {MAX_TOPICS:,}")
+    names = set()
+    for topic in topics:
+        problem = "another topic has this name" if topic.name in names else _problem(topic)
+        if problem:
+            raise MoodvaneError(f"topic {topic.name[:MAX_NAME_LENGTH]!r}: {problem}")
+        names.add(topic.name)
+
+
+def _problem(topic: Topic) -> str | None:
+    if not topic.name.strip():
+        return "it needs a name"
+    if len(topic.name) > MAX_NAME_LENGTH or not topic.name.replace("\u3000", " ").isprintable():
+        return f"a name is one line of at most {MAX_NAME_LENGTH} printable characters"
+    if topic.alert_posts_per_hour is not None and topic.alert_posts_per_hour < 1:
+        return "alert_posts_per_hour must be 1 or more"
+    if topic.alert_negative_share is not None and not 0 < topic.alert_negative_share <= 1:
+        return "alert_negative_share must be above 0 and at most 1 (0.4 means 40%)"
+    try:
+        parse(topic.query)
+    except QueryError as error:
+        return str(error)
+    try:
+        parse(any_of(topic.alert_words) or "*")
+    except QueryError as error:
+        return f"alert_words: {error}"
+    return None
