@@ -1,0 +1,53 @@
+"""The dashboard's process, which server.py starts: Streamlit behind the gate."""
+
+import os
+import socket
+import sys
+import threading
+
+import msgspec
+import streamlit as st
+import uvicorn
+from streamlit.web.bootstrap import load_config_options
+
+from ..core.settings.dashboard import PASSWORD_VARIABLE
+from .gate import Gate
+from .server import Launch
+
+STREAMLIT_OPTIONS = {
+    "browser.gatherUsageStats": False,
+    "client.showErrorDetails": "none",
+    "client.showErrorLinks": False,
+    "client.toolbarMode": "minimal",
+    "global.developmentMode": False,
+    "logger.level": "warning",
+    "server.baseUrlPath": "",
+    "server.enableAgentApi": False,
+    "server.fileWatcherType": "none",
+    "server.headless": True,
+    "server.maxUploadSize": 1,
+}
+
+
+def exit_with_parent() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(0)
+
+
+def show() -> None:
+    st.title("Moodvane")
+
+
+def main() -> None:
+    launch = msgspec.json.decode(sys.stdin.buffer.readline(), type=Launch)
+    threading.Thread(target=exit_with_parent, daemon=True).start()
+    settings = launch.config.dashboard
+    origins = [settings.url] if settings.url else []
+    load_config_options(STREAMLIT_OPTIONS | {"server.corsAllowedOrigins": origins})
+    gate = Gate(st.App(show), settings, os.environ.get(PASSWORD_VARIABLE, ""))
+    server = uvicorn.Server(uvicorn.Config(gate, log_level="warning", server_header=False))
+    server.run([socket.socket(fileno=launch.listener)])
+
+
+if __name__ == "__main__":
+    main()
