@@ -54,14 +54,23 @@ class Matcher:
 
     def match(self, posts: Sequence[Post], languages: Sequence[str]) -> list[tuple[int, ...]]:
         """For each post, the ascending indexes of the queries that it matches."""
-        own, carried = [post.text for post in posts], list(map(_carried, posts))
-        terms_in = {text: self._terms_in(text) for text in {*own, *carried}}.get
-        authors: Iterable[Found] = map(self._authors_of, posts) if self._authors else repeat(())
-        spoken = map(self._languages.get, languages, repeat(()))
-        return list(map(self._decide, map(terms_in, own), map(terms_in, carried), authors, spoken))
+        authors, names = (post.author for post in posts), (post.author_name for post in posts)
+        return self.match_columns(searchable(posts), authors, names, languages)
 
-    def _terms_in(self, raw: str) -> Found:
-        text = plain(raw)
+    def match_columns(
+        self,
+        texts: Sequence[str],
+        authors: Iterable[str],
+        author_names: Iterable[str],
+        languages: Iterable[str],
+    ) -> list[tuple[int, ...]]:
+        """The same, for posts that are kept in columns. The texts are those of `searchable`."""
+        terms_in = {text: self._terms_in(text) for text in set(texts)}
+        written = map(self._written_by, authors, author_names) if self._authors else repeat(())
+        spoken = map(self._languages.get, languages, repeat(()))
+        return list(map(self._decide, map(terms_in.get, texts), written, spoken))
+
+    def _terms_in(self, text: str) -> Found:
         hits = self._find(text, True)
         if not hits:
             return ()
@@ -74,16 +83,15 @@ class Matcher:
             ):
                 continue
             if hashtag:
-                tags = list(map(plain, hashtags(raw))) if tags is None else tags
+                tags = hashtags(text) if tags is None else tags
                 length = len(hashtag.value) if hashtag.prefix else None
                 if all(tag[:length] != hashtag.value for tag in tags):
                     continue
             found.append(number)
         return tuple(set(found))
 
-    def _authors_of(self, post: Post) -> Found:
-        named = self._authors.get
-        return named(fold(post.author), ()) + named(fold(post.author_name), ())
+    def _written_by(self, author: str, author_name: str) -> Found:
+        return self._authors.get(fold(author), ()) + self._authors.get(fold(author_name), ())
 
     def _evaluate(self, *found: Found) -> tuple[int, ...]:
         terms, candidates = set[int]().union(*found), set(self._always)
@@ -113,9 +121,15 @@ class Matcher:
         return {term.value: (n,) for term, n in self._numbers.items() if term.field == field}
 
 
-def searchable(post: Post) -> str:
-    """The folded text in which a post's words and hashtags are looked for."""
-    return f"{plain(post.text)}\n{plain(_carried(post))}"
+def searchable(posts: Sequence[Post]) -> list[str]:
+    """For each post, the folded text in which its words and hashtags are looked for."""
+    own, carried = [post.text for post in posts], list(map(_carried, posts))
+    folded = {text: plain(text) for text in {*own, *carried}}
+    # No term holds a line break, so none can reach from a post into its original.
+    return [
+        f"{folded[text]}\n{folded[original]}" if original else folded[text]
+        for text, original in zip(own, carried, strict=True)
+    ]
 
 
 def required_literals(query: str) -> list[str] | None:

@@ -156,12 +156,13 @@ class _Parser:
         if token == '"':
             self.fail("this quote is never closed")
         prefix, token = token.endswith("*"), token.removesuffix("*")
+        if not (token.endswith('"') or (token[0] == token[-1] == "#")):
+            if sign := _LIST_SIGN.search(token):
+                self.fail("join words with OR or AND, or put this sign in quotes", sign.start())
+            if "*" in token:
+                self.fail("a * can only end a word", token.index("*"))
         if token.startswith("#"):
             return Term("hashtag", self.value(token.strip("#"), "a hashtag"), prefix)
-        if not token.endswith('"') and (sign := _LIST_SIGN.search(token)):
-            self.fail("join words with OR or AND, or put this sign in quotes", sign.start())
-        if not token.endswith('"') and "*" in token:
-            self.fail("a * can only end a word", token.index("*"))
         if field := re.match(r"([A-Za-z]+):(?!//)(.*)", token, re.DOTALL):
             if prefix:
                 self.fail("a * can only end a word or a hashtag", len(token))

@@ -32,6 +32,8 @@ def check_topics(topics: Sequence[Topic]) -> None:
 def _problem(topic: Topic) -> str | None:
     if not topic.name.strip():
         return "it needs a name"
+    if topic.name == "*":
+        return "this name stands for all posts"
     if len(topic.name) > MAX_NAME_LENGTH or not topic.name.replace("\u3000", " ").isprintable():
         return f"a name is one line of at most {MAX_NAME_LENGTH} printable characters"
     if topic.alert_posts_per_hour is not None and topic.alert_posts_per_hour < 1:
