@@ -1,0 +1,1 @@
+"""Word vectors: trained on archives by `moodvane embed`, and read by `moodvane train`."""
