@@ -14,6 +14,7 @@ from .settings.section import Section
 from .settings.sources import SourceSettings
 from .settings.store import StoreSettings
 from .settings.topics import Topic
+from .topics import check_topics
 
 DEFAULT_FILE = Path("moodvane.toml")
 
@@ -35,8 +36,10 @@ def load_config(path: Path | None = None) -> Config:
         return Config()
     path = path or DEFAULT_FILE
     try:
-        return msgspec.toml.decode(path.read_text(encoding="utf-8-sig"), type=Config)
+        config = msgspec.toml.decode(path.read_text(encoding="utf-8-sig"), type=Config)
+        check_topics(config.topics)
     except UnicodeDecodeError as error:
         raise MoodvaneError(f"{path}: save it as UTF-8, as TOML requires") from error
-    except msgspec.DecodeError as error:
+    except (msgspec.DecodeError, MoodvaneError) as error:
         raise MoodvaneError(f"{path}: {error}") from error
+    return config

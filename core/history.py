@@ -54,3 +54,8 @@ def context_keys(post: Post) -> list[bytes | None]:
         tags = hashtags(own_words(post.text))[:MAX_HASHTAGS]
         keys += [context_key("hashtag", platform, tag) for tag in tags]
     return keys
+
+
+def no_history(keys: list[bytes]) -> list[bytes | None]:
+    """The Recall of a stream's first batch, whose posts have only each other for context."""
+    return [None] * len(keys)

@@ -53,3 +53,8 @@ def own_words(text: str) -> str:
 def hashtags(text: str) -> list[str]:
     """The distinct `#tag` and `#话题#` hashtags in order, folded and without their marks."""
     return list(dict.fromkeys("".join(groups) for groups in _HASHTAG.findall(fold(text))))
+
+
+def printable(text: str) -> str:
+    """One line that is safe in a terminal: a space stands for each control character."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)

@@ -10,7 +10,7 @@ MAX_WORDS = 256
 
 # Handles and links shrink to a mark: they carry no sentiment, and must stay out of vocabularies.
 _HANDLE = re.compile(r"@[\w-]+")
-_LINK = re.compile(r"https?:/[!-~]*")
+_LINK = re.compile(r"https?(?::[!-~]*|(?![a-z]))")
 _BARE_LINK = re.compile(r"(?:www\.|pic\.twitter\.com/|t\.cn/)[!-~]+")
 _WORD = re.compile(
     r" *+("
@@ -35,12 +35,12 @@ def _segmenter() -> Callable[[str, bool], list[str]]:
 
 
 def plain(text: str) -> str:
-    """The text with `@` for each handle and `http` for each link."""
+    """The text with `@` for each handle and `url` for each link."""
     if "http" in text:
-        text = _LINK.sub("http ", text)
+        text = _LINK.sub(" url ", text)
     if "www." in text or "/" in text:
-        text = _BARE_LINK.sub("http ", text)
-    return _HANDLE.sub("@", text) if "@" in text else text
+        text = _BARE_LINK.sub(" url ", text)
+    return _HANDLE.sub("@ ", text) if "@" in text else text
 
 
 def words(text: str) -> list[str]:
@@ -48,7 +48,7 @@ def words(text: str) -> list[str]:
     text = plain(fold(text))
     pieces: list[str] = _WORD.findall(text)
     if text.isascii() or not has_han(text):
-        return pieces
+        return pieces[:MAX_WORDS]
     cut = _segmenter()
     found: list[str] = []
     for piece in pieces:
@@ -56,4 +56,4 @@ def words(text: str) -> list[str]:
             found += cut(piece, False)
         else:
             found.append(piece)
-    return found
+    return found[:MAX_WORDS]

@@ -7,6 +7,8 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
 
+pytest_plugins = ["redis_server"]
+
 ROOT = Path(__file__).parent.parent
 
 

@@ -4,5 +4,7 @@ from .section import Section
 
 
 class ModelSettings(Section, frozen=True):
+    # Replaces the model of its own language, whichever that is. `--model` sets it.
+    folder: str = ""
     en: str = ""
     zh: str = ""

@@ -1,0 +1,48 @@
+"""What `train` and `evaluate` share: reading labelled files, and printing figures."""
+
+import argparse
+import sys
+from collections import Counter
+
+from ..core.text import printable
+from ..ingest.labelled import read_labelled
+from ..models.evaluation import Evaluation
+from ..models.examples import Example, tidy
+from .reading import reading_options
+
+
+def read_examples(args: argparse.Namespace) -> list[Example]:
+    found = read_labelled(args.files, reading_options(args))
+    places = {row.reason: row.place for row in reversed(found.rejected)}
+    for reason, count in Counter(row.reason for row in found.rejected).items():
+        print(f"left out {count:,} rows: {reason} (first at {places[reason]})", file=sys.stderr)
+    return tidy([Example(row.post, row.label, row.score, row.target) for row in found.rows])
+
+
+def headline(result: Evaluation) -> str:
+    return (
+        f"accuracy {result.accuracy:.1f}, macro-F1 {result.macro_f1:.1f}, "
+        f"macro-recall {result.macro_recall:.1f}, calibration error {result.calibration_error:.3f}"
+    )
+
+
+def report(result: Evaluation) -> str:
+    lines = [f"{result.posts:,} posts, {result.unscored:,} unscored", headline(result)]
+    if result.negative_share_error is not None:
+        lines.append(f"the negative share is off by {result.negative_share_error:.1f} points")
+    lines += ["", _row("", "posts", "precision", "recall", "F1")]
+    for name, of in result.classes.items():
+        lines.append(_row(name, of.posts, *(f"{x:.1f}" for x in (of.precision, of.recall, of.f1))))
+    lines += ["", _row("true \\ given", *result.classes, "unscored")]
+    lines += [_row(name, *given.values()) for name, given in result.confusion.items()]
+    if result.gains:
+        lines += ["", _row("macro-F1 gain", "posts", "overall", "on those")]
+        for kind, gain in result.gains.items():
+            lines.append(
+                _row(kind, gain.posts, f"{gain.overall:+.1f}", f"{gain.where_present:+.1f}")
+            )
+    return "\n".join(lines)
+
+
+def _row(name: str, *cells: object) -> str:
+    return printable(f"{name:<14}" + "".join(f" {cell:>10}" for cell in cells))

@@ -1,0 +1,186 @@
+"""Who is in each post's contexts. Training, evaluation and the worker all ask `build_contexts`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..core.history import ENTRY, WINDOW, Recall, context_keys, conversation_of
+from ..core.post import Post, id_key, post_key
+from .model import Floats, Model
+from .texts import NONE, Texts
+
+Ints = NDArray[np.int64]
+
+PARENT, ROOT = 0, 1
+SLOTS = 2 + 3 * WINDOW
+# The columns of each context. The conversation takes in the parent and the root.
+KINDS = {
+    "conversation": slice(0, 2 + WINDOW),
+    "author": slice(2 + WINDOW, 2 + 2 * WINDOW),
+    "hashtag": slice(2 + 2 * WINDOW, SLOTS),
+}
+MAX_AGE = 7 * 86_400.0
+_NO_KEY = bytes(8)
+
+
+@dataclass
+class Contexts:
+    keys: list[bytes]
+    # An empty entry, each post's own, the texts that the records carry, then what was recalled.
+    pool: NDArray[np.void]
+    # [posts, SLOTS] rows of the pool, 0 where a slot is empty.
+    members: Ints
+    appends: dict[bytes, bytes] = field(default_factory=dict)
+
+    @property
+    def entries(self) -> NDArray[np.void]:
+        return self.pool[1 : len(self.keys) + 1]
+
+    def alone(self) -> Floats:
+        """Each post's context-free probabilities, NaN where it is unscored."""
+        scores = self.entries["scores"] / np.float32(65_535)
+        return np.where(scores.any(axis=1, keepdims=True), scores, np.float32("nan"))
+
+    def inputs(self, members: Ints, chosen: Ints, model: Model) -> tuple[Floats, NDArray[np.int32]]:
+        """The summaries and keywords of the chosen posts."""
+        # numba takes longer to import than a lone text takes to score.
+        from .summaries import summarise
+
+        times = self.entries["time"][chosen]
+        return summarise(self.pool, members[chosen], times, model.idf, model.tag)
+
+
+def build_contexts(
+    posts: Sequence[Post], texts: Texts, recall: Recall | None, max_age: float = MAX_AGE
+) -> Contexts:
+    """A context holds posts that arrived earlier, in this batch or before, and aren't dated later.
+
+    Without `recall` there is no history, and a post has only what its own record carries.
+    """
+    keys = list(map(post_key, posts))
+    times = np.array([post.created_at.timestamp() if post.created_at else 0 for post in posts])
+    # A wordless repost passes on another's words. A wordless reply is a picture, not assent.
+    bare = np.flatnonzero(texts.own == NONE).tolist()
+    reposts = [index for index in bare if posts[index].kind != "reply"]
+    source = texts.own.copy()
+    source[reposts] = texts.parent[reposts]
+    own = texts.entries[source]
+    own["post"], own["time"] = _numbers(keys), times
+
+    links = _numbers([key for post in posts for key in _links(post)]).reshape(-1, 2)
+    in_record = np.stack([texts.parent, texts.root], axis=1)
+    carried = texts.entries[in_record[in_record != NONE]]
+    carried["post"], carried["time"] = links[in_record != NONE], times[in_record.nonzero()[0]]
+    members = np.zeros((len(posts), SLOTS), np.int64)
+    members[:, :2][in_record != NONE] = 1 + len(own) + np.arange(len(carried))
+    contexts = Contexts(keys, _joined(bytes(ENTRY.itemsize), own, carried), members)
+    if recall is not None:
+        wanted = np.where(in_record == NONE, links, 0)
+        scored = np.flatnonzero(~np.isnan(texts.probabilities[texts.own, 0]))
+        _add_history(contexts, posts, scored, wanted, recall)
+        age = times[:, None] - np.ascontiguousarray(contexts.pool["time"])[members]
+        members[(age < 0) | (age > max_age)] = 0
+        _inherit(contexts, [index for index in reposts if source[index] == NONE])
+    members[bare] = 0
+    members[~contexts.pool["scores"].any(axis=1)[members]] = 0
+    return contexts
+
+
+def _numbers(keys: Sequence[bytes]) -> NDArray[np.uint64]:
+    return np.frombuffer(b"".join(keys), "<u8")
+
+
+def _as_keys(numbers: NDArray[np.uint64]) -> list[bytes]:
+    return numbers.view("V8").tolist()  # type: ignore[no-any-return]
+
+
+def _joined(*parts: bytes | NDArray[np.void]) -> NDArray[np.void]:
+    return np.frombuffer(bytearray().join(map(memoryview, parts)), ENTRY)
+
+
+def _links(post: Post) -> tuple[bytes, bytes]:
+    """The keys of a post's parent and root."""
+    root = conversation_of(post)
+    return (
+        id_key(post.platform, post.parent_id) if post.parent_id else _NO_KEY,
+        id_key(post.platform, root) if root != post.id else _NO_KEY,
+    )
+
+
+def _add_history(
+    contexts: Contexts,
+    posts: Sequence[Post],
+    scored: Ints,
+    links: NDArray[np.uint64],
+    recall: Recall,
+) -> None:
+    """Fill every slot that the records leave empty, with one read of the history."""
+    own_keys = [context_keys(posts[index]) for index in scored.tolist()]
+    key_counts = np.fromiter(map(len, own_keys), np.int64, len(own_keys))
+    asked = _numbers([key or _NO_KEY for keys in own_keys for key in keys])
+    distinct, which = np.unique(np.concatenate([[np.uint64(0)], links.ravel(), asked]), False, True)
+    link_ids, asked_ids = which[1 : links.size + 1].reshape(-1, 2), which[links.size + 1 :]
+    held = [b"", *(value or b"" for value in recall(_as_keys(distinct[1:])))]
+    held_counts = np.fromiter(map(len, held), np.int64, len(held)) // ENTRY.itemsize
+    held_rows = len(contexts.pool) + np.arange(held_counts.sum())
+    held_ids = np.repeat(np.arange(len(held)), held_counts)
+    contexts.pool = _joined(contexts.pool, b"".join(held))
+
+    # A parent or root is an earlier post of this batch, or else was recalled.
+    recalled = np.zeros(len(held), np.int64)
+    recalled[held_ids] = held_rows
+    rows = np.arange(1, len(posts) + 1)
+    place = np.searchsorted(distinct, contexts.entries["post"]).clip(max=len(held) - 1)
+    linked = distinct[place] == contexts.entries["post"]
+    in_batch = np.full(len(held), len(posts) + 1)
+    in_batch[place[linked]] = rows[linked]
+    found = np.where(in_batch[link_ids] < rows[:, None], in_batch[link_ids], recalled[link_ids])
+    contexts.members[:, :2][links != 0] = found[links != 0]
+
+    # Line up each key's entries in order of arrival: a post's context is those just before it.
+    line_ids = np.concatenate([held_ids, asked_ids])
+    order = np.argsort(line_ids, kind="stable")
+    line = np.concatenate([held_rows, np.repeat(scored + 1, key_counts)])[order]
+    position = np.argsort(order)[len(held_ids) :]
+    starts = np.searchsorted(line_ids[order], np.arange(len(held) + 1))
+    ahead = np.where(asked_ids == 0, 0, position - starts[asked_ids])
+    contexts.members[scored, 2:] = _windows(line, position, ahead, key_counts)
+
+    joined = np.unique(asked_ids[asked_ids != 0])
+    ends = starts[joined + 1]
+    firsts = np.maximum(starts[joined] + held_counts[joined], ends - WINDOW)
+    lined_up = contexts.pool.view(f"V{ENTRY.itemsize}")[line].tobytes()
+    spans = map(slice, (firsts * ENTRY.itemsize).tolist(), (ends * ENTRY.itemsize).tolist())
+    contexts.appends = dict(
+        zip(_as_keys(distinct[joined]), map(lined_up.__getitem__, spans), strict=True)
+    )
+
+
+def _windows(line: Ints, position: Ints, ahead: Ints, key_counts: Ints) -> Ints:
+    """The three windows of each post, latest first. Several hashtags take turns in theirs."""
+    first = (key_counts.cumsum() - key_counts)[:, None]
+    tags, slot = key_counts[:, None] - 2, np.arange(WINDOW)
+    rank, turn = np.divmod(slot, np.maximum(tags, 1))
+
+    def window(key: Ints, back: Ints) -> Ints:
+        return np.where(back < ahead[key], line.take(position[key] - 1 - back, mode="clip"), 0)
+
+    tagged = window(np.where(tags > 0, first + 2 + turn, first), rank) * (tags > 0)
+    return np.hstack([window(first, slot), window(first + 1, slot), tagged])
+
+
+def _inherit(contexts: Contexts, reposts: list[int]) -> None:
+    """Give bare reposts the words and scores of their parent, or else of their root."""
+    has_words = (contexts.pool["language"] != b"").tolist()
+    sources: dict[int, int] = {}
+    for index, links in zip(reposts, contexts.members[reposts, :2].tolist(), strict=True):
+        # In order, since the parent may be a bare repost of this same batch.
+        for row in links:
+            if has_words[row := sources.get(row, row)]:
+                sources[index + 1] = row
+                break
+    for name in ("model", "language", "scores", "words"):
+        column = contexts.pool[name]
+        column[list(sources)] = column[list(sources.values())]

@@ -1,0 +1,61 @@
+"""Labelled posts, and how they are split."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from xxhash import xxh3_64_intdigest
+
+from ..core.post import LABELS, Post
+from ..core.text import fold
+
+_SPELLINGS = {
+    "negative": ("neg", "负面", "负向", "消极", "负", "差评"),
+    "neutral": ("neu", "中性", "中立", "中", "中评"),
+    "positive": ("pos", "正面", "正向", "积极", "正", "好评"),
+}
+_NAMES = {spelling: name for name, spellings in _SPELLINGS.items() for spelling in spellings}
+# Numberings with one usual meaning. 0, 1, 2 is not among them: data sets order it both ways.
+_NUMBERINGS = (
+    {"0": "negative", "1": "positive"},
+    {"-1": "negative", "0": "neutral", "1": "positive"},
+    {"0": "negative", "2": "neutral", "4": "positive"},
+)
+
+
+class Example(NamedTuple):
+    """A post with neither a label nor a score is only context for the others."""
+
+    post: Post
+    label: str = ""
+    score: float | None = None
+    target: str = ""
+
+
+def tidy(examples: Sequence[Example]) -> list[Example]:
+    """In time order where every post has a time, with the usual label spellings made one."""
+    labels = [fold(example.label).strip() for example in examples]
+    used = set(labels) - {""}
+    names = next((n for n in _NUMBERINGS if len(used) > 1 and used <= set(n)), _NAMES)
+    if used == {"0", "2"}:
+        names = _NAMES
+    renamed = [
+        example._replace(label=names.get(label, label))
+        for example, label in zip(examples, labels, strict=True)
+    ]
+    if all(example.post.created_at for example in renamed):
+        renamed.sort(key=lambda example: example.post.created_at or 0)
+    return renamed
+
+
+def classes_of(examples: Sequence[Example]) -> list[str]:
+    used = {example.label for example in examples} - {""}
+    return [name for name in LABELS if name in used] if used <= set(LABELS) else sorted(used)
+
+
+def split(examples: Sequence[Example], share: float) -> tuple[list[Example], list[Example]]:
+    """The rest, and a held-out share. A thread, an author or a text is never on both sides."""
+    parts: tuple[list[Example], list[Example]] = ([], [])
+    for example in examples:
+        group = example.post.conversation_id or example.post.author or fold(example.post.text)
+        parts[xxh3_64_intdigest(group.encode()) < share * 2**64].append(example)
+    return parts

@@ -1,0 +1,29 @@
+"""One ONNX graph, run so that a row's result never depends on the rows beside it."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+onnxruntime.disable_telemetry_events()
+
+
+class Graph:
+    def __init__(self, path: Path) -> None:
+        options = onnxruntime.SessionOptions()
+        # More cores are better spent on more workers than on threads inside so small a network.
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 3
+        self._session = onnxruntime.InferenceSession(
+            path.read_bytes(), options, providers=["CPUExecutionProvider"]
+        )
+        self._names = [node.name for node in self._session.get_inputs()]
+
+    def __call__(self, *inputs: NDArray[Any]) -> list[NDArray[np.float32]]:
+        if len(inputs[0]) == 1:
+            # A lone row takes another matrix kernel, whose last digit differs.
+            return [rows[:1] for rows in self(*(row.repeat(2, axis=0) for row in inputs))]
+        feed = dict(zip(self._names, inputs, strict=True))
+        return self._session.run(None, feed)  # type: ignore[no-any-return]

@@ -1,0 +1,59 @@
+"""The context-sensitive CNN of Ren, Zhang, Zhang and Ji (AAAI 2016), in its two parts."""
+
+import torch
+from torch import Tensor, nn
+
+from ..contexts import KINDS
+from ..summaries import SUMMARY_WIDTH
+from .pooling import masked, max_min_mean
+
+FEATURES = 64
+KEYWORD_WIDTH = 8
+
+
+class LocalCnn(nn.Module):
+    """Trigram convolutions, each more dilated than the last, so that a negation reaches further."""
+
+    def __init__(self, width: int, outputs: int, channels: tuple[int, ...] = (192, 128)) -> None:
+        super().__init__()
+        self.convolutions = nn.ModuleList(
+            nn.Conv1d(before, after, 3, padding=step, dilation=step)
+            for step, (before, after) in enumerate(
+                zip((width, *channels), channels, strict=False), start=1
+            )
+        )
+        self.dropout = nn.Dropout(0.1)
+        self.hidden = nn.Linear(3 * channels[-1], FEATURES)
+        self.output = nn.Linear(FEATURES, outputs)
+
+    def forward(self, vectors: Tensor, mask: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        values = self.dropout(vectors)
+        for layer, convolution in enumerate(self.convolutions):
+            values = masked(values.relu() if layer else values, mask)
+            values = convolution(values.transpose(1, 2)).transpose(1, 2)
+        features = self.hidden(self.dropout(max_min_mean(values, mask))).relu()
+        return features, self.output(features)
+
+
+class ContextPart(nn.Module):
+    """Shifts the local logits, so that a post with no context keeps exactly its own."""
+
+    def __init__(self, keywords: int, outputs: int) -> None:
+        super().__init__()
+        self.keywords = nn.Embedding(keywords, KEYWORD_WIDTH, padding_idx=0)
+        nn.init.zeros_(self.keywords.weight)
+        pooled = len(KINDS) * 3 * KEYWORD_WIDTH
+        self.dropout = nn.Dropout(0.3)
+        self.hidden = nn.Linear(FEATURES + outputs + SUMMARY_WIDTH + pooled, 64)
+        self.shift = nn.Linear(64, outputs)
+        nn.init.zeros_(self.shift.weight)
+
+    def forward(
+        self, features: Tensor, logits: Tensor, summaries: Tensor, keywords: Tensor
+    ) -> Tensor:
+        # Padding is a zero vector and always fills the same number of places, so it needs no mask.
+        vectors = self.keywords(keywords.flatten(0, 1))
+        pooled = max_min_mean(vectors, None).reshape(-1, len(KINDS) * 3 * KEYWORD_WIDTH)
+        inputs = [self.dropout(features), logits.softmax(1), summaries, self.dropout(pooled)]
+        shift: Tensor = self.shift(self.hidden(torch.cat(inputs, 1)).relu())
+        return logits + shift

@@ -1,0 +1,116 @@
+"""Training the context part, on top of an exported local part that stays as it is."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ...core.history import no_history
+from ...core.post import Post
+from ..contexts import KINDS, build_contexts
+from ..model import Floats, Model
+from ..networks import Schedule
+from ..networks.context_cnn import ContextPart
+from ..texts import Texts
+from .export import seal, write_graph
+from .fit import Rows, cross_entropy, fit
+from .sentences import Sentences
+
+KEYWORD_VOCABULARY = 20_000
+# Each post is met once for each of these shares of its words hidden. The local part has already
+# learned its training posts, and only with words missing does it need their contexts.
+HIDDEN = (0.0, 0.15, 0.3, 0.45)
+DROP_CONTEXT = 0.2
+# From fewer examples, a context part would learn noise.
+LEAST_EXAMPLES = 1000
+SCHEDULE = Schedule(epochs=2, batch=256, rate=2e-3, decay=0.1)
+
+
+@dataclass
+class Stream:
+    """Posts in order of arrival. A post whose targets are all 0 is only context."""
+
+    posts: Sequence[Post]
+    targets: Floats
+
+
+def write_idf(folder: Path, sentences: Sentences) -> None:
+    """Freeze the keywords' inverse document frequencies. The commonest words can be keywords."""
+    model = Model(folder)
+    size = min(KEYWORD_VOCABULARY, len(model.vocabulary))
+    ids = model.vocabulary.ids(sentences.types)[sentences.tokens]
+    rows = np.repeat(np.arange(len(sentences)), np.diff(sentences.starts))
+    documents = np.bincount(np.unique((rows * size + ids)[ids < size]) % size, minlength=size)
+    idf = np.log((len(sentences) + 2) / (documents + 1)).astype(np.float32)
+    np.save(folder / "keywords.npy", idf)
+    seal(folder, model.manifest)
+
+
+def fit_context(
+    folder: Path,
+    streams: Sequence[Stream],
+    kinds: Collection[str] = tuple(KINDS),
+    schedule: Schedule = SCHEDULE,
+    seed: int = 0,
+) -> None:
+    """Add a context part to the model in `folder`, if enough labelled posts have contexts."""
+    model, random = Model(folder), np.random.default_rng(seed)
+    views = [view for stream in streams for view in _views(model, stream, kinds, random)]
+    if sum(len(view[0]) for view in views) < LEAST_EXAMPLES:
+        return
+    *inputs, targets = (torch.from_numpy(np.concatenate(part)) for part in zip(*views, strict=True))
+    torch.manual_seed(seed)
+    part = ContextPart(len(model.idf), len(model.manifest.labels))
+
+    def loss(rows: Rows) -> Tensor:
+        features, logits, summaries, keywords = (values[rows] for values in inputs)
+        shifted = part(features, logits, summaries, keywords)
+        return cross_entropy(shifted, _completed(targets[rows], logits))
+
+    rows = np.arange(len(targets))
+    fit(part, loss, rows, np.ones_like(rows), schedule, seed=seed)
+    names = ("features", "logits", "summaries", "keywords")
+    example = {name: values[[0, 0]] for name, values in zip(names, inputs, strict=True)}
+    write_graph(part, example, folder / "context.onnx")
+    seal(folder, model.manifest)
+
+
+def _completed(targets: Tensor, logits: Tensor) -> Tensor:
+    """A class that the labellers weren't offered keeps the probability that it has alone."""
+    kept = logits.softmax(1) * targets.isnan()
+    given = targets.nan_to_num()
+    return given * (1 - kept.sum(1, keepdim=True)) + kept * given.sum(1, keepdim=True)
+
+
+def _views(
+    model: Model, stream: Stream, kinds: Collection[str], random: np.random.Generator
+) -> list[tuple[np.ndarray, ...]]:
+    """The stream's labelled posts, several times over, with words and contexts hidden at random."""
+    language = model.manifest.language
+    texts = Texts(stream.posts, {language: model})
+    contexts = build_contexts(stream.posts, texts, no_history)
+    taught = (np.nansum(stream.targets, axis=1) > 0) & (texts.codes[texts.own] == language)
+    views: list[tuple[np.ndarray, ...]] = []
+    for share in HIDDEN:
+        members = contexts.members.copy()
+        for kind, columns in KINDS.items():
+            members[
+                random.random(len(members)) < (DROP_CONTEXT if kind in kinds else 1), columns
+            ] = 0
+        chosen = np.flatnonzero(taught & members.any(axis=1))
+        if len(chosen):
+            whole = (texts.sentences[row] for row in texts.own[chosen])
+            reading = model.read([_hide(sentence, share, random) for sentence in whole])
+            inputs = contexts.inputs(members, chosen, model)
+            views.append((reading.features, reading.logits, *inputs, stream.targets[chosen]))
+    return views
+
+
+def _hide(sentence: list[str], share: float, random: np.random.Generator) -> list[str]:
+    chances = random.random(len(sentence))
+    return [
+        word for word, chance in zip(sentence, chances, strict=True) if chance >= share
+    ] or sentence

@@ -1,0 +1,66 @@
+"""A network while it is trained: its words, its layers and what its manifest will say."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ..manifest import Manifest
+from ..model import Model
+from ..networks import ARCHITECTURES
+from ..networks.word_vectors import WordVectors
+from ..vocabulary import Vocabulary, spell
+from .sentences import Sentences
+
+MAX_VOCABULARY = 65_000
+WORD_LENGTH = {"en": 14, "zh": 4}
+
+
+class Network(nn.Module):
+    def __init__(self, manifest: Manifest, vocabulary: Vocabulary) -> None:
+        super().__init__()
+        self.manifest, self.vocabulary = manifest, vocabulary
+        self.architecture = ARCHITECTURES[manifest.arch]
+        spelling_width = self.architecture.spelling_width if manifest.alphabet else 0
+        self.words = WordVectors(
+            len(vocabulary), manifest.word_width, len(manifest.alphabet), spelling_width
+        )
+        self.body = self.architecture.body(self.words.width, len(manifest.labels))
+
+    @classmethod
+    def new(
+        cls,
+        arch: str,
+        language: Literal["en", "zh"],
+        labels: Sequence[str],
+        sentences: Sentences,
+        least_count: int = 2,
+    ) -> "Network":
+        architecture = ARCHITECTURES[arch]
+        manifest = Manifest(
+            arch=arch, language=language, labels=list(labels), word_width=architecture.word_width
+        )
+        if architecture.spelling_width:
+            manifest.alphabet, manifest.word_length = sentences.alphabet(), WORD_LENGTH[language]
+        return cls(manifest, Vocabulary(sentences.commonest(MAX_VOCABULARY, least_count)))
+
+    @classmethod
+    def restore(cls, folder: Path, more_words: Sequence[str] = ()) -> "Network":
+        """An exported network. Words that it doesn't know start as the unknown word."""
+        model = Model(folder)
+        unknown = model.vocabulary.ids(more_words) == 0
+        known = [*model.vocabulary.known, *(more_words[i] for i in np.flatnonzero(unknown))]
+        network = cls(model.manifest, Vocabulary(known))
+        rows = model.table[model.vocabulary.ids(["", *known]), : model.manifest.word_width]
+        with np.load(folder / "weights.npz") as stored:
+            weights = {name: torch.from_numpy(stored[name]) for name in stored}
+        network.load_state_dict(weights | {"words.table.weight": torch.from_numpy(rows)})
+        return network
+
+    def encode(self, words: Sequence[str]) -> tuple[Tensor, Tensor]:
+        """The ids and letter ids of words."""
+        letters = spell(words, self.manifest.alphabet or " ", self.manifest.word_length or 1)
+        return torch.from_numpy(self.vocabulary.ids(words)), torch.from_numpy(letters)

@@ -1,0 +1,39 @@
+"""Words and letters as the numbers that a network reads."""
+
+from collections.abc import Sequence
+from itertools import repeat
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+UNKNOWN = 0
+
+
+class Vocabulary:
+    """Known words, commonest first. Id 0 stands for every other word."""
+
+    def __init__(self, known: Sequence[str]) -> None:
+        self.known = known
+        self._ids = dict(zip(known, range(1, len(known) + 1), strict=True))
+
+    @classmethod
+    def read(cls, folder: Path) -> "Vocabulary":
+        return cls((folder / "vocabulary.txt").read_text(encoding="utf-8").split())
+
+    def write(self, folder: Path) -> None:
+        (folder / "vocabulary.txt").write_bytes("\n".join(self.known).encode())
+
+    def __len__(self) -> int:
+        return len(self.known) + 1
+
+    def ids(self, words: Sequence[str]) -> NDArray[np.int64]:
+        return np.fromiter(map(self._ids.get, words, repeat(UNKNOWN)), np.int64, len(words))
+
+
+def spell(words: Sequence[str], alphabet: str, length: int) -> NDArray[np.int64]:
+    """Letter ids [words, length]: 0 pads, 1 is a letter outside the alphabet, the rest are in it."""
+    codes = np.array(words, dtype=f"<U{length}").view("<u4").reshape(-1, length)
+    known = np.frombuffer(alphabet.encode("utf-32-le"), "<u4")
+    place = np.searchsorted(known, codes).clip(max=len(known) - 1)
+    return np.where(known[place] == codes, place + 2, codes > 0)
