@@ -1,0 +1,82 @@
+"""Removes a post's or an author's words from wherever a workspace holds them."""
+
+import re
+import time
+from collections.abc import Collection
+from contextlib import suppress
+
+import msgspec
+from redis import ResponseError
+
+from ..core.history import context_key
+from ..core.matcher import searchable
+from ..core.post import Post, id_key
+from ..core.text import own_words
+from .blocks import Blocks
+from .columns import keys_of, post_columns, posts_of, with_columns
+from .search import Selection
+from .store import Store
+from .transaction import retry_conflicts
+
+
+def forget(store: Store, post_ids: Collection[str] = (), authors: Collection[str] = ()) -> int:
+    """Deletes these posts and those of these authors, and returns how many were stored."""
+    platforms = {platform for platform, _ in store.rollups.facets()}
+    keys = {id_key(platform, id) for platform in platforms for id in post_ids}
+    ids = set(post_ids)
+    for author in authors:
+        for table in store.posts.tables(Selection(author=author), ["key", "record"]):
+            keys.update(keys_of(table))
+            ids.update(post.id for post in posts_of(table) if post.id)
+    corrections = store.edits.corrections()
+    keys.update(post.key for post in corrections if post.author in authors)
+
+    # Deleting comes last: if this is interrupted, a second run still finds the author's posts.
+    retry_conflicts(lambda: _scrub_blocks(store, ids, authors))
+    change = store.transaction()
+    for post in corrections:
+        if post.key not in keys and (clean := _without_copies(post, ids, authors)) != post:
+            change.put("corrections", {post.key: msgspec.json.encode(clean)})
+    histories = [context_key("author", on, author) for on in platforms for author in authors]
+    change.remove("history", histories)
+    change.commit(frees_memory=True)
+    names = "|".join(map(re.escape, [*post_ids, *authors]))
+    store.health.forget_rejects(re.compile(rf"(?<!\w)(?:{names})(?!\w)").search)
+    return store.edits.delete(sorted(keys))
+
+
+def rewrite_log(store: Store) -> None:
+    """Redis's log on disk holds all that was ever written, until it is made anew."""
+    # A hosted Redis may not allow this.
+    with suppress(ResponseError):
+        store.redis.bgrewriteaof()
+        while _rewriting(store):
+            time.sleep(0.05)
+
+
+def _rewriting(store: Store) -> bool:
+    about = store.redis.info("persistence")
+    return bool(about["aof_rewrite_in_progress"] or about["aof_rewrite_scheduled"])
+
+
+def _scrub_blocks(store: Store, ids: Collection[str], authors: Collection[str]) -> None:
+    """Reposts and replies carry the text of what they answer."""
+    blocks = Blocks(store)
+    for block, table in blocks.read(blocks.between()):
+        posts = posts_of(table)
+        clean = [_without_copies(post, ids, authors) for post in posts]
+        if clean != posts:
+            columns = post_columns(clean) | {"searchable": searchable(clean)}
+            change = store.transaction()
+            blocks.replace(change, block, with_columns(table, columns))
+            change.commit(frees_memory=True)
+
+
+def _without_copies(post: Post, ids: Collection[str], authors: Collection[str]) -> Post:
+    original = post.original
+    quoted = original and (original.id in ids or original.author in authors)
+    if original and quoted:
+        post = msgspec.structs.replace(post, original=None)
+    if post.parent_id in ids or (original and quoted and post.parent_id in ("", original.id)):
+        post = msgspec.structs.replace(post, text=own_words(post.text), parent_text="")
+    return post

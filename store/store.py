@@ -1,0 +1,75 @@
+"""One workspace in Redis, with each of its parts."""
+
+import time
+
+from ..core.errors import MoodvaneError
+from ..core.settings.store import StoreSettings
+from ..core.source_status import SourceStatus
+from .connection import Client, check_server, connect
+from .edits import Edits
+from .health import Health
+from .lanes import Lane, read_lanes
+from .posts import Posts
+from .rollups import Rollups
+from .topics import Topics
+from .workspace import FORMAT, NAMES, Kind, Status, Workspace
+
+__all__ = ["Store", "connect", "workspaces"]
+
+
+class Store(Workspace):
+    """Safe to share between threads."""
+
+    def __init__(self, redis: Client, workspace: str, settings: StoreSettings, url: str = ""):
+        super().__init__(redis, workspace, settings)
+        self.workspace, self.url = workspace, url
+        self.topics = Topics(self)
+        self.rollups = Rollups(self, self.topics)
+        self.posts = Posts(self, self.topics)
+        self.edits = Edits(self, self.posts)
+        self.health = Health(self)
+
+    def ping(self) -> None:
+        self.redis.ping()
+
+    def start(self, kind: Kind = "live", title: str = "", identity: str = "") -> None:
+        """Creates the workspace if need be, and makes it the one that commands open by default."""
+        check_server(self.redis)
+        status = self.status()
+        if status.counts.read and status.kind != kind:
+            raise MoodvaneError(
+                f"workspace {self.name!r} holds {status.kind} data, which can't be mixed with "
+                f"{kind} data: choose another --workspace"
+            )
+        about = {"format": FORMAT, "kind": kind, "title": title, "identity": identity}
+        self.redis.hset(self.key("status"), mapping=about)
+        self.redis.zadd(NAMES, {self.name: time.time()})
+
+    def drop(self) -> None:
+        """Removes the workspace with all that it holds."""
+        # The identity goes first, so that what an interruption leaves is never resumed.
+        self.redis.hdel(self.key("status"), "identity")
+        cursor = None
+        while cursor != 0:
+            cursor, keys = self.redis.scan(cursor or 0, match=self.key("*"), count=5000)
+            if keys:
+                self.redis.unlink(*keys)
+        self.redis.zrem(NAMES, self.name)
+
+    def lanes(self) -> dict[str, Lane]:
+        return read_lanes(self)
+
+    def sources(self) -> list[SourceStatus]:
+        return self.health.sources()
+
+    def save_source(self, status: SourceStatus) -> None:
+        self.health.save_source(status)
+
+
+def workspace_names(redis: Client) -> list[str]:
+    """The latest used first."""
+    return [name.decode() for name in redis.zrevrange(NAMES, 0, -1)]
+
+
+def workspaces(redis: Client) -> list[Status]:
+    return [Workspace(redis, name, StoreSettings()).status() for name in workspace_names(redis)]

@@ -1,0 +1,57 @@
+"""An edit replaces a post's text. The post stays counted at the time of its first version."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+from xxhash import xxh3_64_digest
+
+from ..core.post import Post, post_key
+from ..models.scorer import Scorer
+from ..store.assigning import Assigner
+from ..store.expiring import Marks, marked_time
+from ..store.store import Store
+from ..store.transaction import Transaction, retry_conflicts
+from .tabulating import tabulate
+
+
+def apply_edit(store: Store, scorer: Scorer, assigner: Assigner, edit: Post) -> None:
+    """Scores the new text of a stored post, without context."""
+    key, version = post_key(edit), _version(edit)
+
+    def attempt() -> None:
+        mark, applied = Marks(store).read([key, version])
+        if applied or marked_time(mark) is None:
+            return
+        change = store.transaction()
+        Marks(store).add_tombstones(change, [version])
+        stored = store.posts.get([key]).get(key)
+        if stored and stored.text != edit.text:
+            post = replace(edit, created_at=stored.created_at)
+            scores = scorer.score_posts([post])
+            row = assigner.assign(tabulate([post], scores, scorer.id))
+            store.edits.replace(change, row, assigner.marks(row)[0], scores.entries.tobytes())
+        change.commit()
+
+    retry_conflicts(attempt)
+
+
+def with_edits(
+    store: Store, change: Transaction, posts: list[Post], changes: Sequence[Post]
+) -> list[Post]:
+    """New posts, with the edits that came in the same batch."""
+    edits = [post for post in changes if post.action == "edit"]
+    if not edits:
+        return posts
+    by_key, versions = {post_key(post): post for post in posts}, set()
+    for edit in edits:
+        key, version = post_key(edit), _version(edit)
+        if key in by_key and version not in versions:
+            by_key[key] = replace(edit, created_at=by_key[key].created_at)
+            versions.add(version)
+    Marks(store).add_tombstones(change, list(versions))
+    return list(by_key.values())
+
+
+def _version(edit: Post) -> bytes:
+    """Marked once the edit is applied, so that a repeat of it can't undo a later one."""
+    return xxh3_64_digest(post_key(edit) + f"{edit.created_at}{edit.text}".encode())
