@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import TypeVar
 
 from xxhash import xxh3_64_intdigest
@@ -17,18 +18,30 @@ P = TypeVar("P", bound=Post)
 START_BYTES = 60
 
 _TRIMMINGS = re.compile(
-    rf"https?://[!-~]+|@[\w-]+|#[^#\s]{{1,60}}#|#[a-z0-9_]+|\[\w{{1,8}}\]|转发微博|轉發微博"
-    rf"|[^a-z\u00df-\u1fff\u3040-\u30ff{HAN}\uac00-\ud7af@#\[]+|[@#\[]"
+    r"https?://[!-~]+|@[\w-]+|#[^#\s]{1,60}#|#[a-z0-9_]+|\[\w{1,8}\]|转发微博|轉發微博"
 )
+_OTHER_SIGNS = re.compile(rf"[^\0-\x7f\u00df-\u1fff\u3040-\u30ff{HAN}\uac00-\ud7af]+")
+_ASCII_SIGNS = bytes(code for code in range(128) if not chr(code).islower())
 
 
 def copy_key(post: Post) -> int:
     """A 64-bit number that near copies share. A repost without words shares its original's."""
-    texts = [*hops(post.text), post.original.text if post.original else post.parent_text]
-    for text in texts:
-        if letters := _TRIMMINGS.sub("", text.lower()):
-            return xxh3_64_intdigest(letters.encode()[:START_BYTES])
-    return xxh3_64_intdigest(f"{post.parent_id}\0{post.text}".encode())
+    return (
+        _text_key(post.text)
+        or _text_key(post.original.text if post.original else post.parent_text)
+        or xxh3_64_intdigest(f"{post.parent_id}\0{post.text}".encode())
+    )
+
+
+@lru_cache(maxsize=1024)
+def _text_key(text: str) -> int:
+    """Of the nearest words in a repost chain, or 0 if it has none."""
+    for hop in hops(text):
+        words = _TRIMMINGS.sub("", hop.lower())
+        words = words if words.isascii() else _OTHER_SIGNS.sub("", words)
+        if letters := words.encode().translate(None, _ASCII_SIGNS):
+            return xxh3_64_intdigest(letters[:START_BYTES])
+    return 0
 
 
 def fold_copies(posts: Iterable[P]) -> list[tuple[P, int]]:
