@@ -1,0 +1,1 @@
+"""The JSON formats, and how ids, times and text are spelt in any format."""

@@ -1,0 +1,147 @@
+"""From the names that a user gives to open files: folders, globs, compression and archives."""
+
+import bz2
+import glob
+import gzip
+import io
+import lzma
+import re
+import shutil
+import tarfile
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+import zstandard
+
+from ..core.errors import MoodvaneError
+from .limits import MAX_WRAPPINGS
+
+# What a damaged or locked archive raises.
+DAMAGE = (
+    *(EOFError, OSError, zlib.error, lzma.LZMAError, zstandard.ZstdError),
+    *(tarfile.TarError, zipfile.BadZipFile, NotImplementedError),
+)
+_HEAD = 1 << 20
+_COMPRESSIONS: dict[bytes, Any] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+    b"\x28\xb5\x2f\xfd": lambda file: zstandard.ZstdDecompressor(
+        max_window_size=2**31
+    ).stream_reader(file, read_across_frames=True),
+}
+# Of the scripts in X's account archive, only these hold the owner's public posts.
+_DATA_FILE = re.compile(
+    r"(?:.*\.(?:csv|tsv|txt|jsonl?|ndjson|jl|xls[xmb]?|ods|parquet|zip|tar|tgz|gz|bz2|xz|zst)"
+    r"|tweets?(?:-part\d+)?\.js|[^.]+)(?:\.\d+)?",
+    re.IGNORECASE,
+)
+
+
+class Opened(NamedTuple):
+    name: str
+    # The first megabyte, which `file` will give again.
+    head: bytes
+    file: IO[bytes]
+    # "text", "workbook" or "parquet". The last two can seek.
+    kind: str
+    # It came out of an archive, so the user didn't name it.
+    member: bool
+
+
+def is_data(name: str) -> bool:
+    """Whether a file that was found, not named, may hold posts."""
+    parts = Path(name).parts
+    hidden = any(part.startswith((".", "~$", "__MACOSX")) and part != ".." for part in parts)
+    return bool(parts) and not hidden and _DATA_FILE.fullmatch(parts[-1]) is not None
+
+
+def expand(names: Iterable[str | Path]) -> list[Path]:
+    """The files that these files, folders and globs stand for, each once."""
+    files: list[Path] = []
+    for name in names:
+        path = Path(name).expanduser()
+        # Path.glob takes no absolute pattern.
+        matches = (
+            [path] if path.exists() else map(Path, sorted(glob.glob(str(path), recursive=True)))
+        )
+        for match in matches:
+            if match.is_dir():
+                inside = (found for found in sorted(match.rglob("*")) if found.is_file())
+                files += [found for found in inside if is_data(str(found.relative_to(match)))]
+            else:
+                files.append(match)
+    return list(dict.fromkeys(files))
+
+
+class _Rejoined(io.RawIOBase):
+    """A stream whose head has been read, whole again."""
+
+    def __init__(self, head: bytes, rest: IO[bytes]) -> None:
+        self._head, self._rest = io.BytesIO(head), rest
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._head.read(len(buffer)) or self._rest.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+
+@contextmanager
+def _seekable(file: IO[bytes], original: IO[bytes], depth: int) -> Iterator[IO[bytes]]:
+    if depth == 0:
+        original.seek(0)
+        yield original
+        return
+    with tempfile.TemporaryFile() as copy:
+        shutil.copyfileobj(file, copy)
+        copy.seek(0)
+        yield copy
+
+
+def open_all(
+    name: str, source: IO[bytes], depth: int = 0, member: bool = False
+) -> Iterator[Opened]:
+    """The file itself or the files within it, told by their content. Read each before the next."""
+    if depth > MAX_WRAPPINGS:
+        raise MoodvaneError(f"packed more than {MAX_WRAPPINGS} layers deep")
+    head = source.read(_HEAD)
+    file = io.BufferedReader(_Rejoined(head, source), 1 << 16)
+    for magic, decompress in _COMPRESSIONS.items():
+        if head.startswith(magic):
+            yield from open_all(name, decompress(file), depth + 1, member)
+            return
+    if head[257:262] == b"ustar":
+        with tarfile.open(fileobj=file, mode="r|") as tar:
+            for entry in tar:
+                if entry.isfile() and is_data(entry.name) and (inner := tar.extractfile(entry)):
+                    yield from open_all(f"{name}/{entry.name}", inner, depth + 1, True)
+    elif head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        with _seekable(file, source, depth) as whole:
+            yield from _open_zip(Opened(name, head, whole, "workbook", member), depth)
+    elif head.startswith((b"PAR1", b"\xd0\xcf\x11\xe0")):
+        with _seekable(file, source, depth) as whole:
+            yield Opened(name, head, whole, "parquet" if head[:1] == b"P" else "workbook", member)
+    else:
+        yield Opened(name, head, file, "text", member)
+
+
+def _open_zip(opened: Opened, depth: int) -> Iterator[Opened]:
+    with zipfile.ZipFile(opened.file) as archive:
+        if {"xl/workbook.xml", "xl/workbook.bin", "content.xml"} & set(archive.namelist()):
+            opened.file.seek(0)
+            yield opened
+            return
+        for entry in sorted(archive.infolist(), key=lambda entry: entry.filename):
+            if not entry.is_dir() and is_data(entry.filename):
+                if entry.flag_bits & 1:
+                    raise MoodvaneError("it has a password: unpack it first")
+                with archive.open(entry) as inner:
+                    yield from open_all(f"{opened.name}/{entry.filename}", inner, depth + 1, True)

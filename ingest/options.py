@@ -1,0 +1,23 @@
+"""What a user can tell the readers."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+DateOrder = Literal["", "dmy", "mdy", "ymd"]
+
+
+class ReadOptions(Struct, frozen=True):
+    """Whatever is left empty is worked out from each file."""
+
+    # From a field, such as "text", to the column that holds it.
+    mapping: dict[str, str] = {}
+    # The zone of times that name none.
+    timezone: str = ""
+    encoding: str = ""
+    date_order: DateOrder = ""
+    # When the posts were collected, which settles "今天 08:15" and dates with no year.
+    crawled_at: str = ""
+    # The platform of posts whose format names none.
+    platform: str = ""
+    sheet: str = ""

@@ -1,0 +1,1 @@
+"""Rows with named columns: CSV, Excel, Parquet and flat JSON."""

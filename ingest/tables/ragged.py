@@ -1,0 +1,63 @@
+"""Fits a row that is wider or narrower than its header.
+
+Crawlers gain and lose columns between versions, and append to the same file. The cells that are
+extra or missing are taken to be in one place: where the rest look most like their columns.
+"""
+
+import re
+from collections import Counter
+
+from .columns import Row
+
+_SHAPE = re.compile(
+    r"[\ufeff\s]*(?:(?P<empty>$)|(?P<id>\d{12,}\s*$)|(?P<number>\d+\s*$)"
+    r"|(?P<time>\d{1,4}[-/.年月]\d|\w{3} \w{3} \d\d )|(?P<link>\W{0,2}http))"
+)
+_EXPECTED = {"text": "words", "id": "id", "time": "time", "likes": "number", "reposts": "number"}
+
+
+def _shape(cell: str) -> str:
+    found = _SHAPE.match(cell)
+    return (found and found.lastgroup) or "words"
+
+
+class Aligner:
+    def __init__(self, width: int, rows: list[Row], fields: dict[str, int], separator: str) -> None:
+        self._width, self._text, self._separator = width, fields["text"], separator
+        rows = [row for row in rows if len(row) == width][:100]
+        # For each column, the share of its cells that have each shape.
+        self._shares: list[dict[str, float]] = [
+            {shape: n / len(rows) for shape, n in Counter(_shape(r[i]) for r in rows).items()}
+            for i in range(width)
+        ]
+        for field, shape in _EXPECTED.items():
+            if field in fields:
+                shares = self._shares[fields[field]]
+                shares |= {name: 3 * share for name, share in (shares or {shape: 1}).items()}
+
+    def fit(self, row: Row) -> Row:
+        extra = len(row) - self._width
+        if extra > 0 and not "".join(row[self._width :]).strip() and self._text == self._width - 1:
+            return row[: self._width]
+        shapes = [_shape(cell) for cell in row]
+        shared = min(len(row), self._width)
+        from_left = [self._shares[i].get(shapes[i], 0) for i in range(shared)]
+        from_right = [self._shares[i].get(shapes[i], 0) for i in range(-shared, 0)]
+        # Move the break leftwards from the end, which wins a tie.
+        best, gain, place = 0.0, 0.0, shared
+        at_text = 0.0
+        for index in reversed(range(shared)):
+            gain += from_right[index] - from_left[index]
+            if index == self._text + 1:
+                at_text = gain
+            if gain > best + 0.5:
+                best, place = gain, index
+        if extra < 0:
+            return row[:place] + [""] * -extra + row[place:]
+        after = self._text + 1
+        split_text = place == after or (best > 0 and at_text > best - 0.5 and after < shared)
+        if split_text and "words" in shapes[after : after + extra]:
+            # The text held separators, and was not quoted.
+            text = self._separator.join(row[self._text : after + extra])
+            return [*row[: self._text], text, *row[after + extra :]]
+        return row[:place] + row[place + extra :]
