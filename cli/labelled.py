@@ -3,31 +3,58 @@
 import argparse
 import sys
 from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
 
+from ..core.errors import MoodvaneError
 from ..core.text import printable
 from ..ingest.labelled import read_labelled
-from ..models.evaluation import Evaluation
-from ..models.examples import Example, tidy
+from ..ingest.options import ReadOptions
+from ..models.evaluation import Evaluation, ScoreFigures, evaluate, evaluate_scores
+from ..models.examples import Example, has_scores_only, tidy
+from ..models.model import Model
 from .reading import reading_options
 
 
 def read_examples(args: argparse.Namespace) -> list[Example]:
-    found = read_labelled(args.files, reading_options(args))
+    return examples_in(args.files, reading_options(args))
+
+
+def examples_in(files: Sequence[str | Path], options: ReadOptions) -> list[Example]:
+    found = read_labelled(files, options)
     places = {row.reason: row.place for row in reversed(found.rejected)}
     for reason, count in Counter(row.reason for row in found.rejected).items():
         print(f"left out {count:,} rows: {reason} (first at {places[reason]})", file=sys.stderr)
-    return tidy([Example(row.post, row.label, row.score, row.target) for row in found.rows])
+    examples = tidy([Example(row.post, row.label, row.score, row.target) for row in found.rows])
+    if has_scores_only(examples) and not all(abs(e.score or 0) <= 1 for e in examples):
+        raise MoodvaneError(
+            "scores must be from -1 to 1: rescale them, or read them as classes with "
+            "--map label=COLUMN"
+        )
+    return examples
 
 
-def headline(result: Evaluation) -> str:
+def judge(
+    models: dict[str, Model], examples: list[Example], context: bool = True
+) -> Evaluation | ScoreFigures:
+    if has_scores_only(examples):
+        return evaluate_scores(models, examples)
+    return evaluate(models, examples, context)
+
+
+def headline(result: Evaluation | ScoreFigures) -> str:
+    if isinstance(result, ScoreFigures):
+        return f"cosine {result.cosine:.3f}, mean error {result.mean_error:.3f}"
     return (
         f"accuracy {result.accuracy:.1f}, macro-F1 {result.macro_f1:.1f}, "
         f"macro-recall {result.macro_recall:.1f}, calibration error {result.calibration_error:.3f}"
     )
 
 
-def report(result: Evaluation) -> str:
+def report(result: Evaluation | ScoreFigures) -> str:
     lines = [f"{result.posts:,} posts, {result.unscored:,} unscored", headline(result)]
+    if isinstance(result, ScoreFigures):
+        return "\n".join(lines)
     if result.negative_share_error is not None:
         lines.append(f"the negative share is off by {result.negative_share_error:.1f} points")
     lines += ["", _row("", "posts", "precision", "recall", "F1")]

@@ -13,6 +13,7 @@ from ..core.post import LABELS
 from .contexts import KINDS, build_contexts
 from .examples import Example, classes_of
 from .model import Floats, Model, softmax
+from .regression import towards
 from .scorer import Scorer
 from .texts import NONE, Texts
 
@@ -54,6 +55,15 @@ class Gain(Struct):
 class Evaluation(Figures):
     # "all", and each context with the other two left out.
     gains: dict[str, Gain] = {}
+
+
+class ScoreFigures(Struct):
+    """How near the scores are to the true ones. An unscored post counts as 0."""
+
+    posts: int
+    unscored: int
+    cosine: float
+    mean_error: float
 
 
 def measure(truth: NDArray[np.int64], probabilities: Floats, classes: Sequence[str]) -> Figures:
@@ -142,6 +152,31 @@ def evaluate(
                 round(judge(informed, present).macro_f1 - judge(alone, present).macro_f1, 2),
             )
     return Evaluation(*astuple(judge(informed)), gains=gains)
+
+
+def measure_scores(truth: Floats, scores: Floats) -> ScoreFigures:
+    given = np.nan_to_num(scores)
+    cosine = float(truth @ given / (np.linalg.norm(truth) * np.linalg.norm(given) + 1e-12))
+    mean_error = float(np.abs(truth - given).mean())
+    return ScoreFigures(
+        len(truth), int(np.isnan(scores).sum()), *np.round([cosine, mean_error], 4).tolist()
+    )
+
+
+def evaluate_scores(models: Mapping[str, Model], examples: Sequence[Example]) -> ScoreFigures:
+    """Measure models on scores in [-1, 1]. A regression model is told each post's target."""
+    scored = [example for example in examples if example.score is not None]
+    texts = Texts([example.post for example in scored], {})
+    rows, scores = texts.spoken, np.full(len(scored), np.nan, np.float32)
+    for language, model in Scorer(models).models.items():
+        if len(chosen := np.flatnonzero(texts.codes[rows] == language)):
+            aims = model.manifest.regression
+            sentences = [
+                towards(texts.sentences[rows[index]], scored[index].target if aims else "")
+                for index in chosen
+            ]
+            scores[chosen] = model.score(model.read(sentences).logits)
+    return measure_scores(np.array([example.score for example in scored], np.float32), scores)
 
 
 def _own_classes(model: Model, texts: Texts) -> Floats:

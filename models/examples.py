@@ -52,6 +52,11 @@ def classes_of(examples: Sequence[Example]) -> list[str]:
     return [name for name in LABELS if name in used] if used <= set(LABELS) else sorted(used)
 
 
+def has_scores_only(examples: Sequence[Example]) -> bool:
+    """Whether these are for regression. Where there are labels too, the labels count."""
+    return not classes_of(examples) and any(example.score is not None for example in examples)
+
+
 def split(examples: Sequence[Example], share: float) -> tuple[list[Example], list[Example]]:
     """The rest, and a held-out share. A thread, an author or a text is never on both sides."""
     parts: tuple[list[Example], list[Example]] = ([], [])

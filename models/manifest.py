@@ -27,8 +27,12 @@ class Manifest(msgspec.Struct, kw_only=True):
     arch: str
     language: Literal["en", "zh"]
     labels: list[str]
-    word_width: int
-    # The letters that the character CNN knows, in code point order, and how many of a word it reads.
+    # Whether its one output is a score in [-1, 1], which cut-offs turn into the labels.
+    regression: bool = False
+    word_width: int = 0
+    # Whether an unknown Chinese word is read as its characters.
+    splits_unknown: bool = False
+    # The character CNN's letters, in code point order, and how many of a word it reads.
     alphabet: str = ""
     word_length: int = 0
 

@@ -14,6 +14,7 @@ from ..core.history import ENTRY_WORDS
 from ..core.post import LABELS
 from .graph import Graph
 from .manifest import read_manifest
+from .regression import class_logits
 from .vocabulary import UNKNOWN, Vocabulary, spell
 
 Floats = NDArray[np.float32]
@@ -78,6 +79,8 @@ class Model:
 
     def read(self, sentences: Sequence[Sequence[str]]) -> Reading:
         """Run the local network on sentences of one word or more."""
+        if self.manifest.splits_unknown:
+            sentences = list(map(self.vocabulary.pieces, sentences))
         lengths = np.fromiter(map(len, sentences), np.int64, len(sentences))
         order = np.argsort(lengths, kind="stable")
         lengths = lengths[order]
@@ -121,8 +124,16 @@ class Model:
             ]
         )
 
+    def score(self, logits: Floats) -> Floats:
+        """From -1 to 1. A classifier's is its probability of positive less that of negative."""
+        if self.manifest.regression:
+            return logits[:, 0].clip(-1, 1)
+        return self.sentiment(logits) @ np.array([-1, 0, 1], np.float32)
+
     def sentiment(self, logits: Floats) -> Floats:
         """Probabilities in the order of LABELS. A class that the model lacks gets none."""
+        if self.manifest.regression:
+            return softmax(class_logits(self.score(logits)))
         if self.manifest.labels == list(LABELS):
             return softmax(logits)
         probabilities = np.zeros((len(logits), len(LABELS)), np.float32)

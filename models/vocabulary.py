@@ -1,5 +1,6 @@
 """Words and letters as the numbers that a network reads."""
 
+import re
 from collections.abc import Sequence
 from itertools import repeat
 from pathlib import Path
@@ -7,7 +8,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from ..core.text import HAN
+
 UNKNOWN = 0
+
+splittable = re.compile(f"[{HAN}]{{2,}}").fullmatch
 
 
 class Vocabulary:
@@ -30,9 +35,17 @@ class Vocabulary:
     def ids(self, words: Sequence[str]) -> NDArray[np.int64]:
         return np.fromiter(map(self._ids.get, words, repeat(UNKNOWN)), np.int64, len(words))
 
+    def pieces(self, words: Sequence[str]) -> list[str]:
+        """The words, with each unknown Chinese one taken apart into its characters."""
+        return [
+            piece
+            for word in words
+            for piece in ((word,) if word in self._ids or not splittable(word) else word)
+        ]
+
 
 def spell(words: Sequence[str], alphabet: str, length: int) -> NDArray[np.int64]:
-    """Letter ids [words, length]: 0 pads, 1 is a letter outside the alphabet, the rest are in it."""
+    """Letter ids [words, length]: 0 pads, 1 is outside the alphabet, and the rest are in it."""
     codes = np.array(words, dtype=f"<U{length}").view("<u4").reshape(-1, length)
     known = np.frombuffer(alphabet.encode("utf-32-le"), "<u4")
     place = np.searchsorted(known, codes).clip(max=len(known) - 1)

@@ -7,10 +7,14 @@ length together, so the export passes no mask.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from torch import nn
 
+from .cnn_bilstm_attention import SIZES, CnnBilstmAttention, LastState
 from .context_cnn import LocalCnn
+from .dlma_cnn import DlmaCnn
+from .text_cnn import TextCnn
 
 
 @dataclass(frozen=True)
@@ -27,12 +31,34 @@ class Architecture:
     word_width: int = 96
     # The width of the character CNN; 0 for none.
     spelling_width: int = 0
+    # Whether an unknown Chinese word is read as its characters.
+    splits_unknown: bool = True
+    # The share of the word vectors' numbers that training hides.
+    dropout: float = 0.3
+    # Whether training moves the word vectors that it is given.
+    tunes_vectors: bool = True
     contexts: bool = False
     # Whether its convolutions are served in 8 bits.
     quantised: bool = False
-    schedule: Schedule = Schedule()
+    schedule: Schedule = Schedule(batch=50)
 
 
 ARCHITECTURES = {
-    "context-cnn": Architecture(LocalCnn, spelling_width=32, contexts=True, quantised=True),
+    "context-cnn": Architecture(
+        LocalCnn,
+        spelling_width=32,
+        splits_unknown=False,
+        dropout=0,
+        contexts=True,
+        quantised=True,
+        schedule=Schedule(),
+    ),
+    "text-cnn": Architecture(TextCnn),
+    "cnn-bilstm-attention": Architecture(CnnBilstmAttention),
+    "cnn": Architecture(partial(TextCnn, sizes=SIZES)),
+    "lstm": Architecture(partial(LastState, directions=1)),
+    "bilstm": Architecture(partial(LastState, directions=2)),
+    "dlma-cnn": Architecture(
+        DlmaCnn, tunes_vectors=False, schedule=Schedule(epochs=8, batch=32, rate=1e-3)
+    ),
 }

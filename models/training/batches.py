@@ -4,6 +4,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
+from torch.nn import functional
 
 from ..vocabulary import UNKNOWN
 from .network import Network
@@ -47,8 +48,11 @@ class Batches:
         if self.network.training:
             forget = (torch.rand(len(ids), device=ids.device) < FORGET_RATE) & (ids > COMMON_WORDS)
             ids = ids.masked_fill(forget, UNKNOWN)
-        vectors = self.network.words(ids, self._letters[types])
-        return self.network.body(torch.nn.functional.embedding(where, vectors), mask)[1]  # type: ignore[no-any-return]
+        vectors = functional.embedding(where, self.network.words(ids, self._letters[types]))
+        vectors = functional.dropout(
+            vectors, self.network.architecture.dropout, self.network.training
+        )
+        return self.network.body(vectors, mask)[1]  # type: ignore[no-any-return]
 
     @torch.no_grad()
     def predict(self, rows: NDArray[np.int64]) -> Tensor:

@@ -3,6 +3,7 @@
 import logging
 import warnings
 from collections.abc import Sequence
+from copy import deepcopy
 from hashlib import sha256
 from pathlib import Path
 
@@ -80,7 +81,9 @@ def write_graph(
 class _UnknownWords(nn.Module):
     def __init__(self, words: WordVectors) -> None:
         super().__init__()
-        self.words = words
+        # Only the unknown word's row, or the whole table would be written into the graph.
+        self.words = deepcopy(words)
+        self.words.table = nn.Embedding.from_pretrained(words.table.weight[:1].clone())
 
     def forward(self, letters: Tensor) -> Tensor:
         return self.words(torch.zeros_like(letters[:, 0]), letters)  # type: ignore[no-any-return]

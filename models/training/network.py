@@ -28,7 +28,8 @@ class Network(nn.Module):
         self.words = WordVectors(
             len(vocabulary), manifest.word_width, len(manifest.alphabet), spelling_width
         )
-        self.body = self.architecture.body(self.words.width, len(manifest.labels))
+        outputs = 1 if manifest.regression else len(manifest.labels)
+        self.body = self.architecture.body(self.words.width, outputs)
 
     @classmethod
     def new(
@@ -39,18 +40,23 @@ class Network(nn.Module):
         sentences: Sentences,
         least_count: int = 2,
     ) -> "Network":
-        architecture = ARCHITECTURES[arch]
-        manifest = Manifest(
-            arch=arch, language=language, labels=list(labels), word_width=architecture.word_width
-        )
-        if architecture.spelling_width:
-            manifest.alphabet, manifest.word_length = sentences.alphabet(), WORD_LENGTH[language]
-        return cls(manifest, Vocabulary(sentences.commonest(MAX_VOCABULARY, least_count)))
+        width = ARCHITECTURES[arch].word_width
+        manifest = Manifest(arch=arch, language=language, labels=list(labels), word_width=width)
+        return cls.for_words(manifest, sentences, sentences.commonest(MAX_VOCABULARY, least_count))
+
+    @classmethod
+    def for_words(cls, manifest: Manifest, sentences: Sentences, known: list[str]) -> "Network":
+        if ARCHITECTURES[manifest.arch].spelling_width:
+            manifest.alphabet = sentences.alphabet()
+            manifest.word_length = WORD_LENGTH[manifest.language]
+        return cls(manifest, Vocabulary(known))
 
     @classmethod
     def restore(cls, folder: Path, more_words: Sequence[str] = ()) -> "Network":
         """An exported network. Words that it doesn't know start as the unknown word."""
         model = Model(folder)
+        if model.manifest.splits_unknown:
+            more_words = list(dict.fromkeys(model.vocabulary.pieces(more_words)))
         unknown = model.vocabulary.ids(more_words) == 0
         known = [*model.vocabulary.known, *(more_words[i] for i in np.flatnonzero(unknown))]
         network = cls(model.manifest, Vocabulary(known))
