@@ -2,7 +2,7 @@
 
 import argparse
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -57,6 +57,15 @@ def add_json_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
+def positive(kind: Callable[[str], float]) -> Callable[[str], float]:
+    def positive_number(text: str) -> float:
+        if not (number := kind(text)) > 0:
+            raise ValueError(text)
+        return number
+
+    return positive_number
+
+
 def read_config(args: argparse.Namespace) -> Config:
     """moodvane.toml, overridden by whichever of the flags above the command has."""
     given = {name: value for name, value in vars(args).items() if value}
@@ -78,6 +87,11 @@ def load_scorer(config: Config) -> "Scorer":
 
     models = config.models
     return load(model=models.folder or None, en=models.en or None, zh=models.zh or None)
+
+
+def workspace_folder(config: Config, workspace: str) -> Path:
+    """For a workspace's files, such as its rejected rows."""
+    return Path(config.store.data_dir).expanduser() / "workspaces" / workspace
 
 
 @contextmanager

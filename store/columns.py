@@ -44,6 +44,9 @@ SCHEMA = pa.schema(
     }
 )
 
+# What scored_posts needs.
+SCORED_COLUMNS = ("record", "language", "label", "probabilities", "series")
+
 _encode = msgspec.json.Encoder().encode
 _decode = msgspec.json.Decoder(Post).decode
 

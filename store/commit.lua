@@ -1,72 +1,65 @@
--- Runs the steps of one Transaction. Step i works on KEYS[i]; ARGV holds, for each step, its name,
--- the number of its arguments and then those. Redis never rolls a script back, so transaction.py
--- puts the checks first, and a check that fails ends the script with the name of its key.
+-- Runs the steps of one Transaction. Step i works on KEYS[i], and ARGV[i] holds three MessagePack
+-- lists: its name and options, fields, and a value for each field. Redis never rolls a script back,
+-- so transaction.py puts the checks first. A check that fails ends the script with its key.
 
 local steps = {}
 
--- Arguments: fields, then the value that each must have.
-function steps.expect(key, first, last)
-  local count = (last - first + 1) / 2
-  local held = redis.call('HMGET', key, unpack(ARGV, first, first + count - 1))
-  for i = 1, count do
-    if held[i] ~= ARGV[first + count + i - 1] then return key end
+local function read(key, fields)
+  return redis.call('HMGET', key, unpack(fields))
+end
+
+-- A field with no value given must be absent.
+function steps.expect(key, fields, values)
+  local held = read(key, fields)
+  for i = 1, #fields do
+    if held[i] ~= (values[i] or false) then return key end
   end
 end
 
-function steps.absent(key, first, last)
-  local held = redis.call('HMGET', key, unpack(ARGV, first, last))
-  for i = 1, #held do
-    if held[i] then return key end
-  end
+function steps.call(key, arguments, _, command)
+  redis.call(command, key, unpack(arguments))
 end
 
-function steps.call(key, first, last)
-  redis.call(ARGV[first], key, unpack(ARGV, first + 1, last))
-end
-
--- Arguments: fields, then a value for each. A field becomes change(what it holds, its value);
--- nil leaves it as it is, and an empty string removes it.
-local function update(key, first, last, change)
-  local count = (last - first + 1) / 2
-  local held = redis.call('HMGET', key, unpack(ARGV, first, first + count - 1))
-  local written, removed, n = {}, {}, 0
-  for i = 1, count do
-    local new = change(held[i], ARGV[first + count + i - 1])
+-- Each field becomes change(what it holds, its value). Nil leaves it alone, and '' removes it.
+local function update(key, fields, values, change)
+  local held, written, removed, n = read(key, fields), {}, {}, 0
+  for i = 1, #fields do
+    local new = change(held[i], values[i])
     if new == '' then
-      removed[#removed + 1] = ARGV[first + i - 1]
+      removed[#removed + 1] = fields[i]
     elseif new then
-      written[n + 1], written[n + 2], n = ARGV[first + i - 1], new, n + 2
+      written[n + 1], written[n + 2], n = fields[i], new, n + 2
     end
   end
   if n > 0 then redis.call('HSET', key, unpack(written)) end
   if #removed > 0 then redis.call('HDEL', key, unpack(removed)) end
 end
 
-function steps.highest(key, first, last)
-  update(key, first, last, function(old, new)
+function steps.highest(key, fields, values)
+  update(key, fields, values, function(old, new)
     if not old or tonumber(new) > tonumber(old) then return new end
   end)
 end
 
-function steps.lowest(key, first, last)
-  update(key, first, last, function(old, new)
+function steps.lowest(key, fields, values)
+  update(key, fields, values, function(old, new)
     if not old or tonumber(new) < tonumber(old) then return new end
   end)
 end
 
 -- History: a value is a run of entries of one size, each starting with a post's key and its time.
 
-function steps.append(key, first, last)
-  local keep = tonumber(ARGV[first])
-  update(key, first + 1, last, function(old, new)
+function steps.append(key, fields, values, most_bytes)
+  local keep = tonumber(most_bytes)
+  update(key, fields, values, function(old, new)
     if old and #new < keep then return string.sub(old, #new - keep) .. new end
     return #new > keep and string.sub(new, -keep) or new
   end)
 end
 
-function steps.cut(key, first, last)
-  local size = tonumber(ARGV[first])
-  update(key, first + 1, last, function(old, post)
+function steps.cut(key, fields, posts, entry_size)
+  local size = tonumber(entry_size)
+  update(key, fields, posts, function(old, post)
     if not old then return end
     local kept = {}
     for at = 1, #old, size do
@@ -78,18 +71,16 @@ function steps.cut(key, first, last)
   end)
 end
 
--- Arguments: the size of an entry, a time, then fields. Removes those with no entry since the time.
-function steps.expire(key, first, last)
-  local size, cutoff = tonumber(ARGV[first]), tonumber(ARGV[first + 1])
-  local held, stale = redis.call('HMGET', key, unpack(ARGV, first + 2, last)), {}
-  for i = 1, #held do
-    if held[i] then
-      local at = #held[i] - size + 9
-      while at > 0 and struct.unpack('<d', held[i], at) < cutoff do at = at - size end
-      if at < 1 then stale[#stale + 1] = ARGV[first + 1 + i] end
+-- Removes the fields that have no entry since a time.
+function steps.expire(key, fields, _, entry_size, time)
+  local size, cutoff = tonumber(entry_size), tonumber(time)
+  update(key, fields, {}, function(old)
+    if not old then return end
+    for at = #old - size + 9, 1, -size do
+      if struct.unpack('<d', old, at) >= cutoff then return end
     end
-  end
-  if #stale > 0 then redis.call('HDEL', key, unpack(stale)) end
+    return ''
+  end)
 end
 
 -- Rollups: a value is its length when it was last summed, then rows of a cell and four counts
@@ -113,17 +104,15 @@ local function summed(rows)
   return struct.pack('<i', #cells * ROW_SIZE) .. table.concat(cells)
 end
 
-function steps.add(key, first, last)
-  update(key, first, last, function(old, new)
+function steps.add(key, fields, values)
+  update(key, fields, values, function(old, new)
     local rows = (old or '\0\0\0\0') .. new
     return #rows > 2 * struct.unpack('<i', rows) + SLACK and summed(rows) or rows
   end)
 end
 
-local at = 1
-for _, key in ipairs(KEYS) do
-  local last = at + 1 + tonumber(ARGV[at + 1])
-  local failed = steps[ARGV[at]](key, at + 2, last)
+for i, key in ipairs(KEYS) do
+  local step, fields, values = cmsgpack.unpack(ARGV[i])
+  local failed = steps[step[1]](key, fields, values, unpack(step, 2))
   if failed then return failed end
-  at = last + 1
 end

@@ -83,17 +83,26 @@ class Rollups:
         posts, authors, folded = counts[:3].reshape(3, len(names), size, 4)
         return Series(times, posts, authors, folded, tracked)
 
-    def minutes(self, start: float, end: float) -> Minutes:
-        """The same for every series, but only the minutes that have posts."""
+    def totals(self, names: Sequence[str]) -> NDArray[np.int64]:
+        """Posts of all time, shaped [topic, class]."""
+        series = [tracked.series for tracked in self._topics.named(names)]
+        topic, _, rows = self._rows(series, STEPS[-1], -(2**30), 2**31)
+        totals = np.zeros((len(names), 4), np.int64)
+        np.add.at(totals, (topic, rows["class"]), rows["counts"][:, 0])
+        return totals
+
+    def minutes(self, start: float, end: float, series: Sequence[int] | None = None) -> Minutes:
+        """Only the minutes that have posts, for these series or else for all."""
         first, size = _buckets(start, end, STEPS[0])
-        series = np.unique([0, *(tracked.series for tracked in self._topics.all())])
-        place, bucket, rows = self._rows(series.tolist(), STEPS[0], first, size)
-        found, found_at = np.unique(bucket * len(series) + place, return_inverse=True)
+        if series is None:
+            series = [0, *(tracked.series for tracked in self._topics.all())]
+        numbers = np.array(sorted(set(series)), np.int64)
+        place, bucket, rows = self._rows(numbers.tolist(), STEPS[0], first, size)
+        found, found_at = np.unique(bucket * len(numbers) + place, return_inverse=True)
         posts, _, folded, negativity = _sums(found_at, rows, len(found))
-        bucket, place = np.divmod(found, len(series))
-        return Minutes(
-            (first + bucket) * STEPS[0], series[place], posts, folded, negativity.sum(axis=1)
-        )
+        bucket, place = np.divmod(found, len(numbers))
+        times = (first + bucket) * STEPS[0]
+        return Minutes(times, numbers[place], posts, folded, negativity.sum(axis=1))
 
     def sweep_minutes(self, cutoff: float) -> None:
         step, change = STEPS[0], self._space.transaction()

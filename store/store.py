@@ -45,6 +45,15 @@ class Store(Workspace):
         self.redis.hset(self.key("status"), mapping=about)
         self.redis.zadd(NAMES, {self.name: time.time()})
 
+    def finish(self) -> None:
+        """Says that a replay has reached its end."""
+        self.redis.hset(self.key("status"), "finished", 1)
+
+    def has_own_work(self) -> bool:
+        """Whether it holds what replaying again would not bring back."""
+        edited = any(tracked.origin != "file" for tracked in self.topics.all())
+        return edited or bool(self.redis.exists(self.key("corrections"), self.key("notes")))
+
     def drop(self) -> None:
         """Removes the workspace with all that it holds."""
         # The identity goes first, so that what an interruption leaves is never resumed.

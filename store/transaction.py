@@ -1,9 +1,10 @@
 """Changes that Redis applies all together or not at all, through commit.lua."""
 
 from collections.abc import Callable, Mapping, Sequence
-from itertools import chain
+from itertools import chain, repeat
 from pathlib import Path
 from random import random
+from struct import Struct
 from time import sleep
 from typing import Any, TypeVar
 
@@ -18,6 +19,9 @@ Value = bytes | str | int | float
 # Lua unpacks at most 8,000 values at once.
 CHUNK = 3000
 MAX_ATTEMPTS = 50
+
+_HEADER = Struct(">BI").pack
+_LIST, _STRING = 0xDD, 0xDB
 
 _STEPS = Path(__file__).with_name("commit.lua").read_bytes()
 # Given a first line like these, a full Redis refuses the script before it starts, never midway.
@@ -34,46 +38,40 @@ class Transaction:
 
     def __init__(self, redis: Client, prefix: str) -> None:
         self._redis, self._prefix = redis, prefix
-        self._checks: list[tuple[str, str, Sequence[Value]]] = []
-        self._writes: list[tuple[str, str, Sequence[Value]]] = []
+        self._checks: list[tuple[str, bytes]] = []
+        self._writes: list[tuple[str, bytes]] = []
 
     def expect(self, name: str, values: Mapping[Any, Value | None]) -> None:
         """The hash must hold these values, None standing for no value."""
-        self.expect_absent(name, [field for field, value in values.items() if value is None])
         present = {field: value for field, value in values.items() if value is not None}
-        self._checks += [("expect", name, part) for part in _paired(present)]
+        self._checks += _steps(name, ["expect"], list(present), list(present.values()))
+        self.expect_absent(name, [field for field in values if field not in present])
 
     def expect_absent(self, name: str, fields: Sequence[Value]) -> None:
-        self._checks += [("absent", name, part) for part in _chunks(fields)]
+        self._checks += _steps(name, ["expect"], fields)
 
     def call(self, command: str, name: str, *arguments: Value) -> None:
-        self._writes.append(("call", name, (command, *arguments)))
+        self._writes.append((name, _packed(["call", command]) + _packed(arguments)))
 
     def put(self, name: str, values: Mapping[Any, Value]) -> None:
-        for part in _chunks(list(chain.from_iterable(values.items()))):
-            self.call("HSET", name, *part)
+        self._writes += _steps(name, ["call", "HSET"], list(chain.from_iterable(values.items())))
 
     def remove(self, name: str, fields: Sequence[Value]) -> None:
-        for part in _chunks(fields):
-            self.call("HDEL", name, *part)
+        self._writes += _steps(name, ["call", "HDEL"], fields)
 
     def update(self, step: str, name: str, values: Mapping[Any, Value], *options: Value) -> None:
         """Has a step of commit.lua combine each field's stored value with the one given."""
-        self._writes += [(step, name, [*options, *part]) for part in _paired(values)]
+        self._writes += _steps(name, [step, *options], list(values), list(values.values()))
 
     def visit(self, step: str, name: str, fields: Sequence[Value], *options: Value) -> None:
         """Has a step of commit.lua look at each field."""
-        self._writes += [(step, name, [*options, *part]) for part in _chunks(fields)]
+        self._writes += _steps(name, [step, *options], fields)
 
     def commit(self, frees_memory: bool = False) -> None:
-        keys: list[str] = []
-        arguments: list[Value] = []
-        for step, name, values in self._checks + self._writes:
-            keys.append(self._prefix + name)
-            arguments += step, len(values)
-            arguments += values
+        steps = self._checks + self._writes
+        keys = [self._prefix + name for name, _ in steps]
         script = _COMMIT_WHEN_FULL if frees_memory else _COMMIT
-        if keys and (changed := script(keys, arguments, self._redis)):
+        if steps and (changed := script(keys, [step for _, step in steps], self._redis)):
             raise Conflict(f"another process keeps changing {changed.decode()}: try again")
 
 
@@ -87,10 +85,21 @@ def retry_conflicts(attempt: Callable[[], T]) -> T:
     return attempt()
 
 
-def _chunks(values: Sequence[T]) -> list[Sequence[T]]:
-    return [values[start : start + CHUNK] for start in range(0, len(values), CHUNK)]
+def _steps(
+    name: str, step: Sequence[Value], fields: Sequence[Value], values: Sequence[Value] = ()
+) -> list[tuple[str, bytes]]:
+    parts = (slice(start, start + CHUNK) for start in range(0, len(fields), CHUNK))
+    return [(name, _packed(step) + _packed(fields[at]) + _packed(values[at])) for at in parts]
 
 
-def _paired(values: Mapping[Any, Value]) -> list[list[Value]]:
-    parts = zip(_chunks(list(values)), _chunks(list(values.values())), strict=True)
-    return [[*fields, *given] for fields, given in parts]
+def _packed(values: Sequence[Any]) -> bytes:
+    """A MessagePack list of strings, which costs a quarter of what as many arguments would.
+
+    It is put together here because Redis's decoder predates MessagePack's type for bytes.
+    """
+    if set(map(type, values)) != {bytes}:
+        values = [value if isinstance(value, bytes) else str(value).encode() for value in values]
+    parts = [_HEADER(_LIST, len(values))] * (2 * len(values) + 1)
+    parts[1::2] = map(_HEADER, repeat(_STRING), map(len, values))
+    parts[2::2] = values
+    return b"".join(parts)

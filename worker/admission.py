@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from ..core.errors import MoodvaneError
 from ..core.post import Post, post_key
+from ..ingest.batch import Rejected
 from ..store.expiring import Marks
-from ..store.health import DeadLetter, RejectedRow
 from ..store.lanes import Lane, move_lane
 from ..store.store import Store
 from ..store.transaction import Transaction
@@ -31,7 +31,7 @@ class Delivery(Struct):
 
     lane: str
     posts: Sequence[Post]
-    rejected: Sequence[RejectedRow] = ()
+    rejected: Sequence[Rejected] = ()
     ignored: int = 0
     # The position that the store should hold for the lane, and the one after these rows.
     # With no end, the lane has no positions, and only seen-marks keep a repeat from counting.
@@ -48,7 +48,7 @@ class Admitted:
     """The new posts in the order to score them, and the rest of the account."""
 
     posts: list[Post] = field(default_factory=list)
-    rejected: list[RejectedRow] = field(default_factory=list)
+    rejected: list[Rejected] = field(default_factory=list)
     counts: Counts = field(default_factory=Counts)
 
 
@@ -94,7 +94,7 @@ def admit(store: Store, change: Transaction, deliveries: Sequence[Delivery]) -> 
 
 def check_dates(
     store: Store, place: str, posts: Sequence[Post]
-) -> tuple[list[Post], list[RejectedRow]]:
+) -> tuple[list[Post], list[Rejected]]:
     """Leaves out deletes, and rejects the posts with no time or one that has not come yet."""
     limit = datetime.fromtimestamp(time.time() + store.settings.future_minutes * 60, UTC)
     dated, rejected = [], []
@@ -110,7 +110,7 @@ def check_dates(
 
 def _unseen(
     store: Store, deliveries: Sequence[Delivery]
-) -> Iterator[tuple[list[Post], NDArray[np.float64], list[RejectedRow]]]:
+) -> Iterator[tuple[list[Post], NDArray[np.float64], list[Rejected]]]:
     checked = [check_dates(store, one.lane, one.posts) for one in deliveries]
     keys = [list(map(post_key, posts)) for posts, _ in checked]
     distinct = list(set().union(*keys))
@@ -125,6 +125,6 @@ def _unseen(
         yield list(first.values()), np.array(times, float), rejected
 
 
-def _reject(lane: str, post: Post, reason: str) -> RejectedRow:
+def _reject(lane: str, post: Post, reason: str) -> Rejected:
     place = f"{lane}, post {post.id}" if post.id else lane
-    return DeadLetter(place, reason, msgspec.json.encode(post).decode(), time.time())
+    return Rejected(place, reason, msgspec.json.encode(post).decode())
