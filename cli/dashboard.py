@@ -1,10 +1,14 @@
 """moodvane dashboard"""
 
+import sys
 from argparse import ArgumentParser, Namespace
 
 from msgspec.structs import replace
 
 from ..core.config import Config
+from ..dashboard.server import serve
+from .monitoring import add_monitoring_arguments, start_monitoring, stop_event
+from .options import LIVE, add_model_argument, add_store_arguments, open_store, read_config
 
 
 def add_dashboard_options(parser: ArgumentParser) -> None:
@@ -16,3 +20,26 @@ def add_dashboard_options(parser: ArgumentParser) -> None:
 def dashboard_config(config: Config, args: Namespace) -> Config:
     given = {name: value for name in ("host", "port") if (value := vars(args)[name]) is not None}
     return replace(config, dashboard=replace(config.dashboard, **given))
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_dashboard_options(parser)
+    add_store_arguments(parser)
+    add_model_argument(parser)
+    add_monitoring_arguments(parser)
+
+
+def run(args: Namespace) -> None:
+    config = dashboard_config(read_config(args), args)
+    stop, browse = stop_event(), sys.stderr.isatty() and not args.no_browser
+    # Given a workspace, opening the store asks nothing of Redis, which may still be down.
+    with (
+        open_store(config, LIVE) as store,
+        serve(config, store.url, config.store.workspace, browse) as server,
+    ):
+        start_monitoring(args, config, check=store.ping)
+        print(f"The dashboard is at {server.url}", file=sys.stderr)
+        while not stop.wait(1):
+            if server.process.poll() is not None:
+                return server.wait()
+    return None

@@ -4,6 +4,7 @@ import os
 import socket
 import sys
 import threading
+from functools import partial
 
 import msgspec
 import streamlit as st
@@ -11,7 +12,11 @@ import uvicorn
 from streamlit.web.bootstrap import load_config_options
 
 from ..core.settings.dashboard import PASSWORD_VARIABLE
+from ..store.store import connect
+from .downloads import download_route
 from .gate import Gate
+from .screens.main import show
+from .screens.session import Site
 from .server import Launch
 
 STREAMLIT_OPTIONS = {
@@ -26,6 +31,15 @@ STREAMLIT_OPTIONS = {
     "server.fileWatcherType": "none",
     "server.headless": True,
     "server.maxUploadSize": 1,
+    "theme.base": "light",
+    "theme.backgroundColor": "#f6f7f9",
+    "theme.baseFontSize": 14,
+    "theme.baseRadius": "6px",
+    "theme.borderColor": "#d5dae1",
+    "theme.primaryColor": "#1f66ad",
+    "theme.secondaryBackgroundColor": "#ffffff",
+    "theme.showWidgetBorder": True,
+    "theme.textColor": "#1c2430",
 }
 
 
@@ -34,17 +48,15 @@ def exit_with_parent() -> None:
     os._exit(0)
 
 
-def show() -> None:
-    st.title("Moodvane")
-
-
 def main() -> None:
     launch = msgspec.json.decode(sys.stdin.buffer.readline(), type=Launch)
     threading.Thread(target=exit_with_parent, daemon=True).start()
     settings = launch.config.dashboard
     origins = [settings.url] if settings.url else []
     load_config_options(STREAMLIT_OPTIONS | {"server.corsAllowedOrigins": origins})
-    gate = Gate(st.App(show), settings, os.environ.get(PASSWORD_VARIABLE, ""))
+    site = Site(launch.config, connect(launch.redis_url), launch.workspace)
+    app = st.App(partial(show, site), routes=[download_route(site.redis, site.config)])
+    gate = Gate(app, settings, os.environ.get(PASSWORD_VARIABLE, ""))
     server = uvicorn.Server(uvicorn.Config(gate, log_level="warning", server_header=False))
     server.run([socket.socket(fileno=launch.listener)])
 

@@ -134,6 +134,8 @@ def check_suffix(path: Path | str) -> None:
 def whole_file(path: Path | str) -> Iterator[IO[bytes]]:
     """A file that takes its name only once it is complete, so a failure spoils no older one."""
     target = Path(path).resolve()
+    if target.is_dir():
+        raise MoodvaneError(f"{path} is a folder: name a file")
     target.parent.mkdir(parents=True, exist_ok=True)
     part = target.with_name(f"{target.name}.part")
     try:

@@ -1,0 +1,87 @@
+"""What each of the dashboard's charts shows."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..alerts.wording import headline
+from ..store.notes import Note
+from .chart import Chart, Plot, Styled, labelled
+from .drawing import Scale, line, steps
+from .mood import Floats
+from .scope import CLASSES, Scope
+from .series import Series
+from .standing import Standing
+from .view import span_text
+from .wording import number, percent
+
+
+def topic_chart(scope: Scope, standing: Standing, notes: Sequence[Note]) -> Chart:
+    """Rolling sentiment over volume, with incidents and notes between them."""
+    words, series = scope.words, standing.series
+    chart = Chart(words, series.edges)
+    window = words.duration(series.window * standing.step)
+    chart.add_sentiment([("net", words("net"), series)], words("rolling_net", window=window))
+
+    _, low, high = standing.normal
+    scale = Scale.covering(series.volume, np.minimum(high, 2 * series.posts.sum(1).max()))
+    layers = [("normal", steps(chart.x, scale.y(low), scale.y(high)))]
+    layers += chart.stack(scale, CLASSES, series.posts)
+    legend = [(f"bar {name}", words(name)) for name in CLASSES] + [("normal", words("normal"))]
+    title = words("posts_per", step=words.duration(standing.step))
+    chart.plots.append(Plot(title, labelled(scale, number), layers, legend))
+    for name, counts in zip(CLASSES, series.posts.T, strict=True):
+        chart.add_tips(name, words(name), [number(n) if n else "" for n in counts])
+    ranges = [
+        f"{number(a)} – {number(b)}" if b >= 0 else "" for a, b in zip(low, high, strict=True)
+    ]
+    chart.add_tips("normal", words("normal"), ranges)
+
+    chart.shade_gaps(series)
+    if scope.view.span:
+        chart.shades.append(chart.place(*scope.span, "selected"))
+    for incident in standing.incidents:
+        span = incident.first.since, incident.resolved or scope.now
+        link = scope.link(span=span_text(*span))
+        chart.marks.append(chart.place(*span, "incident", headline(incident, words.language), link))
+    chart.marks += [chart.place(note.time, note.time, "note", note.text) for note in notes]
+    return chart
+
+
+def voice_shares(all_series: Sequence[Series]) -> tuple[Floats, Floats]:
+    """Each topic's part of all their posts, by bucket and in total, while all were tracked."""
+    volumes = np.column_stack([series.volume for series in all_series])
+    volumes[np.isnan(volumes).any(1)] = np.nan
+    with np.errstate(invalid="ignore"):
+        return volumes / volumes.sum(1, keepdims=True), np.nansum(volumes, 0) / np.nansum(volumes)
+
+
+def comparison_chart(scope: Scope, all_series: Sequence[Series]) -> Chart:
+    """Each topic's sentiment over their shares of voice. A topic's style is its place here."""
+    words = scope.words
+    chart = Chart(words, all_series[0].edges)
+    lines = [(f"topic-{i}", scope.title(each.topic), each) for i, each in enumerate(all_series)]
+    chart.add_sentiment(lines, words("net"))
+    shares, _ = voice_shares(all_series)
+    scale = Scale([0, 0.25, 0.5, 0.75, 1])
+    layers = chart.stack(scale, [style for style, *_ in lines], shares)
+    chart.plots.append(Plot(words("voice"), labelled(scale, percent), layers))
+    for (style, *_), column in zip(lines, shares.T, strict=True):
+        chart.add_tips(style, words("voice"), [percent(n) if n >= 0 else "" for n in column])
+    chart.shade_gaps(max(all_series, key=lambda series: series.states.sum()))
+    return chart
+
+
+def sparklines(series: Series) -> dict[str, Styled]:
+    """A topic's sentiment and its volume, small. Sentiment has one scale for every topic."""
+    x = np.interp(series.edges, series.edges[[0, -1]], [0, 100])
+    net = line((x[:-1] + x[1:]) / 2, Scale([-100, 100]).y(series.rolling[0]))
+    scale = Scale([0, max(series.posts.sum(1).max(), 1)])
+    floor = scale.y(series.volume * 0)
+    return {
+        "net": [("zero", "M0,50H100"), ("line net", net)],
+        "volume": [
+            ("bar neutral", steps(x, floor, scale.y(series.volume))),
+            ("bar negative", steps(x, floor, scale.y(series.posts[:, 0]))),
+        ],
+    }

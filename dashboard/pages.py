@@ -1,0 +1,31 @@
+"""Fills a template for one reader, with the functions that templates may call."""
+
+from ..alerts.wording import describe, headline
+from ..core.history import conversation_of
+from ..core.query import any_of
+from .markup import TEMPLATES, render
+from .scope import Scope
+from .story import original_address
+from .view import span_text
+from .wording import number, percent, signed
+
+STYLE = "".join(
+    (TEMPLATES / name).read_text(encoding="utf-8") for name in ("content.css", "chart.css")
+)
+_FUNCTIONS = (
+    any_of,
+    conversation_of,
+    describe,
+    headline,
+    number,
+    original_address,
+    percent,
+    signed,
+    span_text,
+)
+
+
+def page(template: str, scope: Scope, linked: bool = True, **values: object) -> str:
+    """Without `linked`, the result has no link into the dashboard."""
+    functions = {function.__name__: function for function in _FUNCTIONS}
+    return render(template, scope=scope, t=scope.words, linked=linked, **functions, **values)

@@ -1,0 +1,91 @@
+"""The frame around every page: the menu, the style, and what to show when there is no data."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+from redis import RedisError
+
+from ..markup import TEMPLATES
+from ..pages import STYLE
+from ..scope import Scope
+from ..view import View
+from . import compare, health, incidents, overview, search, topic, topics
+from .controls import heading, language_switch, settings
+from .panel import REFRESH_SECONDS, explained, panel
+from .post import open_post
+from .session import Site, current_scope, current_wording, restore_view, show_view
+
+PAGES: dict[str, Callable[[Scope], None]] = {
+    "overview": overview.show,
+    "topic": topic.show,
+    "search": search.show,
+    "compare": compare.show,
+    "incidents": incidents.show,
+    "topics": topics.show,
+    "health": health.show,
+}
+USEFUL_WHEN_EMPTY = ("topics", "health")
+
+_LOGO = (TEMPLATES / "logo.svg").read_text(encoding="utf-8")
+_ICON = (TEMPLATES / "icon.svg").read_text(encoding="utf-8")
+_STYLE = (TEMPLATES / "streamlit.css").read_text(encoding="utf-8") + STYLE
+
+
+def _state() -> str:
+    try:
+        return "empty" if current_scope().status.newest is None else "ready"
+    except RedisError:
+        return "down"
+
+
+def _rerun_on_change(was: str) -> None:
+    if _state() != was:
+        st.rerun()
+
+
+def _page(name: str) -> None:
+    with st.container(key="corner", horizontal=True, width="content"):
+        language_switch(current_wording())
+        corner = st.container(width="content")
+    with explained("page"):
+        state = _state()
+        with corner:
+            st.fragment(_rerun_on_change, run_every=REFRESH_SECONDS)(state)
+        scope = current_scope()
+        with corner:
+            settings(scope)
+        if state == "empty" and name not in USEFUL_WHEN_EMPTY:
+            heading(scope, scope.words(f"page_{name}"))
+            panel("empty", scope)
+            return
+        with st.container(key="drawer"):  # always there, so that opening a post moves nothing
+            if scope.view.post:
+                open_post(scope)
+        PAGES[name](scope)
+
+
+def show(site: Site) -> None:
+    st.session_state["site"] = site
+    restore_view()
+    words = current_wording()
+    pages = {
+        name: st.Page(
+            partial(_page, name),
+            title=words(f"page_{name}"),
+            url_path=name,
+            default=name == "overview",
+        )
+        for name in PAGES
+    }
+    current = st.navigation(list(pages.values()), position="top")
+    if destination := st.session_state.pop("destination", None):
+        name, _, query = destination.partition("?")
+        view = st.session_state["view"] = View.from_query(query)
+        if pages.get(name, current) is not current:
+            st.switch_page(pages[name], query_params=view.parameters())
+        show_view(view)
+    st.set_page_config(f"{current.title} · Moodvane", _ICON, layout="wide")
+    st.logo(_LOGO)
+    st.html(f"<style>{_STYLE}</style>")
+    current.run()

@@ -1,0 +1,38 @@
+"""What changed overnight? Every topic, the most worrying first."""
+
+from ...store.incidents import Incidents
+from ...store.topics import ALL_POSTS
+from ..figures import sparklines
+from ..scope import Scope
+from ..standing import standings
+from .controls import filters, heading, period
+from .panel import live, panel
+
+SPARKLINE_BUCKETS = 60
+HASHTAGS = 24
+
+
+def ranking(scope: Scope) -> None:
+    ranked = standings(scope, [ALL_POSTS, *scope.topics], SPARKLINE_BUCKETS)
+    incidents = Incidents(scope.store)
+    panel(
+        "overview",
+        scope,
+        whole=next(each for each in ranked if each.series.topic == ALL_POSTS),
+        ranked=[each for each in ranked if each.series.topic != ALL_POSTS],
+        open_incidents=incidents.between(only_open=True),
+        mutes=incidents.mutes(),
+        sparklines=sparklines,
+    )
+
+
+def busiest(scope: Scope) -> None:
+    tags = scope.store.posts.hashtags(scope.selection(topic=None), HASHTAGS)
+    panel("hashtags", scope, tags=tags)
+
+
+def show(scope: Scope) -> None:
+    heading(scope, scope.words("page_overview"), period, filters)
+    live(scope, ranking)
+    if not scope.topics:
+        live(scope, busiest, every=15)

@@ -1,0 +1,51 @@
+"""What is going on in one topic, and why?"""
+
+import streamlit as st
+
+from ...store.notes import MAX_NOTE_LENGTH, Notes
+from ..drivers import drivers
+from ..report import summary
+from ..scope import Scope
+from .controls import filters, heading, period, time_input
+from .panel import REFRESH_SECONDS, explained, live, panel
+
+POSTS = 20
+
+
+def notes(scope: Scope) -> None:
+    words, kept = scope.words, Notes(scope.store)
+    with st.popover(words("notes")):
+        with st.form("note", border=False, clear_on_submit=True, width=340):
+            text = st.text_input(words("note"), max_chars=MAX_NOTE_LENGTH)
+            at = scope.span[0] if scope.view.span else min(scope.now, scope.period[1] - 1)
+            at = time_input(scope, "note_time", at)
+            if st.form_submit_button(words("add_note"), type="primary"):
+                with explained("note"):
+                    kept.add(scope.topic, at, text)
+        for note in kept.between(scope.topic, *scope.period):
+            with st.container(horizontal=True, vertical_alignment="center", width=340, wrap=False):
+                st.text(f"{words.clock(note.time)}  {note.text}", width="stretch")
+                st.button(
+                    words("remove"), note.id, type="tertiary", on_click=kept.remove, args=[note.id]
+                )
+
+
+def downloads(scope: Scope) -> None:
+    with st.popover(scope.words("export")):
+        panel("downloads", scope)
+
+
+def chart(scope: Scope) -> None:
+    panel("topic", scope, **summary(scope))
+
+
+def why(scope: Scope) -> None:
+    found = drivers(scope, POSTS)
+    latest = scope.store.posts.latest(scope.selection(), POSTS)
+    panel("why", scope, why=found, latest=latest)
+
+
+def show(scope: Scope) -> None:
+    heading(scope, "", period, filters, notes, downloads)
+    live(scope, chart)
+    live(scope, why, every=None if scope.view.span else 3 * REFRESH_SECONDS)
