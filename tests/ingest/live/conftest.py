@@ -1,0 +1,3 @@
+from live_rig import rig
+
+__all__ = ["rig"]

@@ -1,0 +1,90 @@
+import json
+
+import pytest
+from live_services import Files
+
+HEADER = "id,created_at,text\n"
+
+
+@pytest.fixture
+def service_type():
+    return Files
+
+
+def row(number):
+    return f"{number},2024-05-01T10:00:00Z,tea {number}\n"
+
+
+def teas(*numbers):
+    return [f"tea {number}" for number in numbers]
+
+
+def polls(rig):
+    seen = rig.status.heard_at
+    rig.until(lambda: rig.status.heard_at > seen + 4)
+
+
+def test_a_half_written_row_waits_and_none_is_read_twice(rig):
+    with rig.running(), (rig.service.folder / "posts.csv").open("w") as file:
+        print(HEADER + row(1) + '2,2024-05-01T10:00:00Z,"two\nli', end="", file=file, flush=True)
+        rig.receives(teas(1))
+        print('nes"\n' + row(3), end="", file=file, flush=True)
+        rig.receives([*teas(1, 3), "two\nlines"])
+    with rig.running():
+        polls(rig)
+    assert (len(rig.posts), rig.rejected) == (3, [])
+
+
+def test_a_rotated_file_is_read_to_its_end(rig):
+    path = rig.service.path
+    rig.service.table = f"[[sources.files]]\npath = '{path}'"
+    texts = rig.service.publish(2)
+    with rig.running():
+        rig.receives(texts)
+    texts += rig.service.publish(2)
+    path.rename(path.with_suffix(".old"))
+    texts += rig.service.publish(2)
+    with rig.running():
+        rig.receives(texts)
+    assert len(rig.posts) == 6
+
+
+@pytest.mark.parametrize("numbers", [(3,), (3, 4), (3, 1, 2)], ids=["shorter", "same", "longer"])
+def test_a_rewritten_file_is_read_again(rig, numbers):
+    path = rig.service.folder / "posts.csv"
+    path.write_text(HEADER + row(1) + row(2))
+    with rig.running():
+        rig.receives(teas(1, 2))
+        path.write_text(HEADER + "".join(map(row, numbers)))
+        rig.receives(teas(*{1, 2, *numbers}))
+    assert rig.rejected == []
+
+
+def test_a_json_array_is_read_whenever_it_is_saved(rig):
+    posts = [
+        {"id": str(n), "created_at": "2024-05-01T10:00:00Z", "text": f"tea {n}"} for n in (1, 2)
+    ]
+    path = rig.service.folder / "posts.json"
+    with rig.running():
+        path.write_text(json.dumps(posts[:1], indent=1))
+        rig.receives(teas(1))
+        path.write_text(json.dumps(posts, indent=1))
+        rig.receives(teas(1, 2))
+
+
+def test_an_unreadable_file_is_reported_once_and_the_others_read(rig):
+    (rig.service.folder / "prices.csv").write_text("low,high\n1,2\n")
+    with rig.running():
+        rig.receives(rig.service.publish(2))
+        polls(rig)
+    assert [(row.reason, row.place[-10:]) for row in rig.rejected] == [
+        ("unreadable file", "prices.csv")
+    ]
+
+
+def test_it_says_when_nothing_is_there_and_waits(rig):
+    rig.service.folder.rmdir()
+    with rig.running(wait=False):
+        rig.until(lambda: rig.saved and "there is nothing at" in rig.status.detail)
+        rig.service.folder.mkdir()
+        rig.receives(rig.service.publish(1))
