@@ -44,6 +44,12 @@ def _text_key(text: str) -> int:
     return 0
 
 
+def said(post: Post) -> str:
+    """The author's own words or, for a repost without any, those that it passes on."""
+    texts = [*hops(post.text), post.original.text if post.original else post.parent_text]
+    return next(filter(_text_key, texts), post.text).strip()
+
+
 def fold_copies(posts: Iterable[P]) -> list[tuple[P, int]]:
     """The first post of each set of near copies with the size of the set, largest first."""
     first: dict[int, P] = {}

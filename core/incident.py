@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from msgspec import Struct, field
+from msgspec import Struct
 
 IncidentKind = Literal["volume", "negative", "volume_rule", "negative_rule", "word", "silence"]
 Event = Literal["opened", "escalated", "resolved", "test"]
@@ -17,30 +17,15 @@ class Finding(Struct):
     # Posts for volume and words, a share for the negative kinds, seconds for silence.
     observed: float
     expected: float
-    # The evidence as a multiple of what opens an incident.
-    strength: float
-
-
-class Sample(Struct):
-    """A real post that shows what an incident is about."""
-
-    key: str  # post_key, in hexadecimal
-    text: str
-    author: str
-    author_name: str
-    url: str
-    copies: int
-
-
-class Evidence(Struct):
-    """What the posts behind a finding say."""
-
-    authors: int = 0
-    terms: list[str] = []
-    samples: list[Sample] = []
+    # The evidence as a multiple of the detector's threshold, which keeps an incident open, and the
+    # part of it that is news, which opens one. A plain rule gives 1 for both.
+    strength: float = 1.0
+    news: float = 1.0
 
 
 class Incident(Struct):
+    """It holds no post's text: that is read from the stored posts when it is shown or sent."""
+
     id: str
     # For a silence, the source's name, or empty when the whole stream is silent.
     topic: str
@@ -54,7 +39,8 @@ class Incident(Struct):
     # When a detector last found it still going on.
     active: float = 0.0
     resolved: float | None = None
-    evidence: Evidence = field(default_factory=Evidence)
+    # The level that the channels have been told of, if any.
+    told: int = 0
     acknowledged: bool = False
 
     @property

@@ -1,0 +1,29 @@
+"""The incidents that a series of counts would have given."""
+
+from typing import NamedTuple
+
+from ..core.incident import Incident
+from ..core.settings.topics import Sensitivity, Topic
+from ..ingest.series import Series
+from .detectors.bucket import Bucket
+from .tracker import PRESETS, Tracker
+from .watch import Watch
+
+
+class Backtest(NamedTuple):
+    # At each topic's own sensitivity, oldest first.
+    incidents: list[Incident]
+    # How many there would have been with every topic at each sensitivity.
+    counts: dict[Sensitivity, int]
+
+
+def backtest_series(series: Series, topic: Topic) -> Backtest:
+    """Each row is taken as a bucket that ends at its time."""
+    rows = zip(series.times, series.values, strict=True)
+    buckets = (Bucket(time, value, value) for time, value in rows if value)
+    findings, end = Watch.for_width(series.width).feed(buckets, topic), series.times[-1]
+    found = {
+        preset: Tracker.for_width(topic.name, series.width).follow(findings, preset, end)
+        for preset in PRESETS
+    }
+    return Backtest(found[topic.sensitivity], {preset: len(found[preset]) for preset in found})

@@ -1,0 +1,19 @@
+"""What the detectors are fed."""
+
+from typing import NamedTuple
+
+MINUTE, HOUR, DAY = 60, 3600, 86_400
+
+
+class Bucket(NamedTuple):
+    """One topic's counts. Buckets come in order of time, and empty ones are left out."""
+
+    # When it ends, in Unix seconds.
+    time: float
+    posts: float
+    # Posts once each author, and each set of near copies, counts once in ten minutes.
+    voices: float
+    # Of those voices: how many have a label, how many are negative, and the sum of P(negative).
+    scored: int = 0
+    negative: int = 0
+    negativity: float = 0.0

@@ -1,0 +1,57 @@
+"""Who and what is behind an incident, read from the stored posts.
+
+It is never stored, so a post that is deleted or forgotten can't live on in an alert.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from ..core.copies import fold_copies, said
+from ..core.incident import Incident
+from ..core.query import any_of
+from ..store.search import Selection
+from ..store.store import Store
+from .detectors.bucket import DAY
+from .terms import rising_terms
+
+POSTS, TERMS, SAMPLES = 1000, 6, 3
+
+
+class Sample(Struct):
+    text: str
+    author: str
+    url: str
+    # The size of its set of near copies, among the posts that were read.
+    copies: int
+
+
+class Evidence(Struct):
+    authors: int = 0
+    terms: list[str] = []
+    samples: list[Sample] = []
+
+
+def gather(store: Store, incident: Incident) -> Evidence:
+    """For the latest finding that was announced. Empty once the posts have expired."""
+    finding = incident.announced
+    topic = next((one.topic for one in store.topics.all() if one.name == incident.topic), None)
+    if finding.kind == "silence" or topic is None:
+        return Evidence()
+    label: Literal["negative"] | None = "negative" if "negative" in finding.kind else None
+    query = any_of(topic.alert_words) if finding.kind == "word" and topic.alert_words else None
+    during = Selection(finding.since, finding.time, topic.name, query, label=label)
+    posts = store.posts.latest(during, POSTS)[::-1]
+    before = store.posts.latest(Selection(finding.since - DAY, finding.since, topic.name), POSTS)
+
+    folded = [(post, copies, said(post)) for post, copies in fold_copies(posts)]
+    earlier = [said(post) for post, _ in fold_copies(before)]
+    terms = [term for term, *_ in rising_terms([text for *_, text in folded], earlier, TERMS)]
+    # The most copied first, then those that use most of the terms.
+    folded.sort(key=lambda one: (-one[1], -sum(term in one[2].lower() for term in terms)))
+    samples = [
+        Sample(text, post.author_name or post.author, post.url, copies)
+        for post, copies, text in folded[:SAMPLES]
+    ]
+    authors = set(store.posts.table(during, ["author"])["author"].unique().to_pylist()) - {""}
+    return Evidence(len(authors), terms, samples)

@@ -1,0 +1,79 @@
+"""Reads from the store what the detectors are fed."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..core.incident import Finding
+from ..core.query import any_of
+from ..store.columns import flat, pairs
+from ..store.search import Selection
+from ..store.store import Store
+from ..store.topics import TrackedTopic
+from .detectors.bucket import DAY, MINUTE, Bucket
+
+
+def minute_buckets(
+    store: Store, start: float, end: float, series: Sequence[int] | None = None
+) -> defaultdict[int, list[Bucket]]:
+    """By series."""
+    rows = store.rollups.minutes(start, end, series)
+    buckets: defaultdict[int, list[Bucket]] = defaultdict(list)
+    made = _buckets(rows.time + MINUTE, rows.posts, rows.folded, rows.negativity / 100)
+    for number, bucket in zip(rows.series.tolist(), made, strict=True):
+        buckets[number].append(bucket)
+    return buckets
+
+
+def day_buckets(store: Store, topic: str, start: float, end: float) -> list[Bucket]:
+    """Days have no sum of probabilities, so the number of negative labels stands in."""
+    days = store.rollups.series([topic], start, end, DAY)
+    posts, folded = days.posts[0], days.folded[0]
+    return [day for day in _buckets(days.times + DAY, posts, folded, folded[:, 0]) if day.posts]
+
+
+def without_date_only(
+    store: Store, topic: str, buckets: list[Bucket], start: float, end: float
+) -> list[Bucket]:
+    """Posts with no time of day are no voices, but they do all fall in one minute."""
+    table = store.posts.table(Selection(start, end, topic), ["time", "date_only"])
+    undated = Counter(_minute_ends(flat(table, "time")[flat(table, "date_only")]))
+    return [bucket._replace(posts=bucket.posts - undated[bucket.time]) for bucket in buckets]
+
+
+def word_findings(
+    store: Store, topics: Iterable[TrackedTopic], start: float, end: float
+) -> dict[str, list[Finding]]:
+    """By topic. Topics with the same alert words share one search."""
+    alike: defaultdict[tuple[str, ...], list[TrackedTopic]] = defaultdict(list)
+    for tracked in topics:
+        if tracked.topic.alert_words:
+            alike[tracked.topic.alert_words].append(tracked)
+    findings = {}
+    for words, group in alike.items():
+        only = group[0].name if len(group) == 1 else None
+        table = store.posts.table(Selection(start, end, only, any_of(words)), ["time", "series"])
+        rows, series = pairs(table)
+        times = flat(table, "time")[rows]
+        for tracked in group:
+            hits = Counter(_minute_ends(times[series == tracked.series]))
+            findings[tracked.name] = [
+                Finding("word", time, time - MINUTE, posts, 0) for time, posts in hits.items()
+            ]
+    return findings
+
+
+def _minute_ends(times: NDArray[Any]) -> list[float]:
+    return list(map(float, (times // MINUTE + 1) * MINUTE))
+
+
+def _buckets(
+    ends: NDArray[Any], posts: NDArray[Any], folded: NDArray[Any], negativity: NDArray[Any]
+) -> Iterable[Bucket]:
+    # Deletes can leave a folded count short of what it should be.
+    folded = np.maximum(folded, 0)
+    columns = ends, posts.sum(1), folded.sum(1), folded[:, :3].sum(1), folded[:, 0], negativity
+    return map(Bucket, *(column.tolist() for column in columns))
