@@ -1,8 +1,73 @@
+PYTHON ?= python3
 BIN := .venv/bin
 PACKAGES := core ingest models store alerts worker dashboard cli
+KAFKA_JARS := .cache/kafka/fetched
+SHORT_BENCHMARKS := scoring pipeline reading kafka_worker
+
+.PHONY: demo install test lint types kafka up bench chaos
+.DELETE_ON_ERROR:
+
+# $(call need,PROGRAM,WHAT TO INSTALL) stops with advice if the program is missing.
+need = @command -v $(1) >/dev/null || { echo "This needs $(1). Install $(2), then run make again."; exit 1; }
+
+# $(call environment,FOLDER,EXTRAS) makes a virtual environment and installs the project in it.
+define environment
+$(call need,$(PYTHON),Python 3.11 or later)
+@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("This needs Python 3.11 or later: make PYTHON=python3.12")'
+test -x $(1)/bin/pip || $(PYTHON) -m venv $(1)
+test -x $(1)/bin/uv || $(1)/bin/pip install --quiet uv
+$(1)/bin/uv pip install --quiet --compile-bytecode --python $(1)/bin/python --editable '.$(2)'
+touch $(1)/installed
+endef
+
+# Its own environment, without torch. Options go in ARGS: make demo ARGS=--no-browser
+demo: .venv-demo/installed
+	.venv-demo/bin/moodvane demo $(ARGS)
+
+install: .venv/installed
+
+.venv-demo/installed: pyproject.toml
+	$(call environment,.venv-demo,)
+
+.venv/installed: pyproject.toml
+	$(call environment,.venv,[train,bench,dev])
+
+# Tests that need Java or Chromium are skipped without them, and say what to install.
+test: install
+	$(MAKE) lint types $(if $(shell command -v mvn),kafka)
+	$(BIN)/pytest -ra $(ARGS)
+
+lint:
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
 
 # mypy needs the packages under a folder named moodvane, as they are once installed.
 types:
 	mkdir -p .cache/types/moodvane
 	for package in $(PACKAGES); do ln -sfn ../../../$$package .cache/types/moodvane/$$package; done
 	MYPYPATH=.cache/types $(BIN)/mypy $(PACKAGES:%=-p moodvane.%)
+
+kafka: $(KAFKA_JARS)
+
+$(KAFKA_JARS): tests/cluster/pom.xml
+	$(call need,mvn,Java 17 or later and Maven (apt install default-jre-headless maven; brew install maven))
+	rm -rf $(@D)
+	mvn --quiet --batch-mode --file $< dependency:copy-dependencies -DoutputDirectory="$(CURDIR)/$(@D)"
+	touch $@
+
+bench: install kafka
+	for name in $(SHORT_BENCHMARKS); do echo "== $$name"; $(BIN)/python -m benchmarks.$$name || exit; done
+
+chaos: install kafka
+	$(BIN)/python -m benchmarks.chaos $(ARGS)
+
+up: moodvane.toml
+	$(call need,docker,Docker with its Compose plugin)
+	@umask 077; touch .env; for name in MOODVANE_DASHBOARD_PASSWORD MOODVANE_REDIS_PASSWORD; do \
+		grep -q "^$$name=" .env || printf '\n%s=%s\n' $$name $$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n') >> .env; \
+	done
+	docker compose up --build --detach --force-recreate --wait
+	@echo "The dashboard is at http://127.0.0.1:8501. Its password is in .env."
+
+moodvane.toml:
+	cp cli/moodvane.toml $@
