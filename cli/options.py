@@ -86,7 +86,7 @@ def load_scorer(config: Config) -> "Scorer":
     from ..models import load
 
     models = config.models
-    return load(model=models.folder or None, en=models.en or None, zh=models.zh or None)
+    return load(models.folder, en=models.en, zh=models.zh)
 
 
 def workspace_folder(config: Config, workspace: str) -> Path:

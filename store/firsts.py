@@ -54,7 +54,7 @@ def sweep_firsts(space: Workspace, cutoff: float) -> None:
 
 
 def _seconds(table: pa.Table) -> NDArray[np.int64]:
-    return np.floor(flat(table, "time")).astype(np.int64)
+    return np.asarray(np.floor(flat(table, "time")), np.int64)
 
 
 def _new_window(

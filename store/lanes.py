@@ -40,5 +40,5 @@ def read_lanes(space: Workspace) -> dict[str, Lane]:
 
 def move_lane(change: Transaction, name: str, old: Lane | None, new: Lane) -> None:
     """This is the fence: the transaction fails if another worker has moved the lane meanwhile."""
-    change.expect("lanes", {name: old and msgspec.json.encode(old)})
+    change.expect("lanes", {name: msgspec.json.encode(old) if old else None})
     change.put("lanes", {name: msgspec.json.encode(new)})

@@ -1,12 +1,16 @@
 import os
 import signal
 import socket
+import socketserver
+import ssl
 import stat
 import subprocess
 import sys
+import threading
 import time
-from contextlib import contextmanager
+from contextlib import suppress
 from pathlib import Path
+from select import select
 
 import pytest
 
@@ -15,7 +19,7 @@ from moodvane.core.config import Config
 from moodvane.core.errors import MoodvaneError
 from moodvane.core.settings.store import StoreSettings
 from moodvane.store.connection import connect
-from moodvane.store.embedded import embedded_server, server_binary
+from moodvane.store.embedded import embedded_server
 
 HOLD = """
 import pathlib, sys
@@ -98,28 +102,47 @@ def test_damaged_files_get_the_servers_own_words(tmp_path):
         pass
 
 
-@contextmanager
-def own_server(folder, *options):
-    """Yields its port, for which the options say PORT."""
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
-    words = [str(word).replace("PORT", str(port)) for word in options]
-    command = [server_binary(), "--bind", "127.0.0.1", "--save", "", *words]
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE) as server:
-        try:
-            assert any(b"Ready to accept" in line for line in server.stdout)
-            yield port
-        finally:
-            server.kill()
+@pytest.fixture
+def guarded(tmp_path):
+    """The URL, but for its password, of a server that has one and is reached through TLS."""
+    make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem"
+    make += " -out cert.pem -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run(make.split(), cwd=tmp_path, check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(tmp_path / "cert.pem", tmp_path / "key.pem")
+
+    # The embedded server is built without TLS, so this stands in front of it.
+    class Tunnel(socketserver.BaseRequestHandler):
+        def handle(self):
+            with (
+                suppress(OSError),
+                tls.wrap_socket(self.request, server_side=True) as outer,
+                socket.socket(socket.AF_UNIX) as inner,
+            ):
+                inner.connect(url.removeprefix("unix://"))
+                while data := (side := select([outer, inner], [], [])[0][0]).recv(1 << 16):
+                    (inner if side is outer else outer).sendall(data)
+
+    with (
+        embedded_server(tmp_path) as url,
+        connect(url) as admin,
+        socketserver.ThreadingTCPServer(("127.0.0.1", 0), Tunnel) as server,
+    ):
+        admin.config_set("requirepass", "s3cret")
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield f"rediss://:{{}}@127.0.0.1:{server.server_address[1]}?ssl_ca_certs={tmp_path}/cert.pem"
+        server.shutdown()
+        admin.config_set("requirepass", "")
 
 
-def test_a_password_is_used_and_never_shown(tmp_path):
-    with own_server(tmp_path, "--port", "PORT", "--requirepass", "s3cret") as port:
-        with open_store(configured(redis=f"redis://:s3cret@127.0.0.1:{port}"), "live") as store:
-            store.start()
-        for password, advice in [("wr0ng", "refused the password"), ("wr0ng/x", "percent")]:
-            config = configured(redis=f"redis://:{password}@127.0.0.1:{port}")
-            with pytest.raises(MoodvaneError, match=advice) as refusal, open_store(config):
-                pass
-            assert "wr0ng" not in str(refusal.value)
+def test_a_password_and_tls_are_checked_and_the_password_never_shown(guarded):
+    with open_store(configured(redis=guarded.format("s3cret")), "live") as store:
+        store.start()
+    for url, advice in [
+        (guarded.format("wr0ng"), "refused the password"),
+        (guarded.format("wr0ng/x"), "percent-encoded"),
+        (guarded.format("wr0ng").partition("?")[0], "certificate"),
+    ]:
+        with pytest.raises(MoodvaneError, match=advice) as refusal:
+            open_store(configured(redis=url)).__enter__()
+        assert "wr0ng" not in str(refusal.value)

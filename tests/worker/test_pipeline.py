@@ -1,4 +1,6 @@
+import json
 import random
+import shutil
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -10,9 +12,10 @@ from msgspec.structs import replace
 from redis import OutOfMemoryError
 from redis_server import fill, shipped_scorer
 
-from moodvane.core.history import no_history
+from moodvane.core.history import ENTRY, ENTRY_WORDS, no_history
 from moodvane.core.post import LABELS, Post
 from moodvane.core.settings.topics import Topic
+from moodvane.models import PRETRAINED, load
 from moodvane.store.lanes import Lane
 from moodvane.store.search import Selection
 from moodvane.store.workspace import Counts
@@ -181,3 +184,26 @@ def test_the_watermark_goes_on_at_the_clocks_pace_while_idle():
     assert idle_watermark(Lane(), 9000, 9010) is None
     assert idle_watermark(Lane(unconfirmed=(8990,)), 9000, 9010) == 9000
     assert idle_watermark(Lane(watermark=100, unconfirmed=(4000,)), 9000, 9010) == 110
+
+
+def test_swapping_the_model_keeps_rollups_and_ignores_the_old_vocabulary(new_store, tmp_path):
+    folder = shutil.copytree(PRETRAINED / "en", tmp_path / "en")
+    manifest = json.loads((folder / "manifest.json").read_text())
+    (folder / "manifest.json").write_text(json.dumps(manifest | {"id": "0badc0de" * 2}))
+    earlier = [post(n, n, f"acme #launch {word}") for n, word in enumerate(["delay", "refund"])]
+
+    def in_context(scorer, scramble):
+        store = new_store()
+        fill(store, earlier, TOPICS)
+        for key, value in store.redis.hgetall(store.key("history")).items() if scramble else ():
+            entries = np.frombuffer(value, ENTRY).copy()
+            entries["words"] = np.arange(500, 500 + ENTRY_WORDS)
+            store.redis.hset(store.key("history"), key, entries.tobytes())
+        Pipeline(store, scorer).process([Delivery("test", [post(9, 9, "acme #launch today")])])
+        assert sum(totals(store, "acme")) == 3
+        assert [one.model for one in stored(store)] == [shipped_scorer().id] * 2 + [scorer.id]
+        assert len(stored(store)[-1].hashtag_history) == 2
+        return store.posts.table(Selection(), ["probabilities"]).to_pylist()[-1]
+
+    assert in_context(shipped_scorer(), False) != in_context(shipped_scorer(), True)
+    assert in_context(load(folder), False) == in_context(load(folder), True)
