@@ -7,7 +7,9 @@ import tempfile
 import weakref
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from pathlib import Path
+from threading import Event
 from typing import IO
 
 import msgspec
@@ -15,12 +17,14 @@ from xxhash import xxh3_128
 
 from ..core.errors import MoodvaneError
 from ..core.post import Post
-from .batch import Batch, NotPosts
+from ..core.text import printable
+from .batch import Batch, NotPosts, Rejected
 from .files import file_batches
 from .inputs import DAMAGE, expand, open_all
 from .options import ReadOptions
 from .reading import Findings, Reading
 from .sorting import Sorter
+from .threads import with_roots
 
 Progress = Callable[[int], object]
 
@@ -44,7 +48,7 @@ class Archives:
             if str(name) == "-" or (path.exists() and not path.is_file() and not path.is_dir()):
                 self._files[self._spool(path)] = ("stdin" if str(name) == "-" else str(name), True)
             elif found := expand([name]):
-                self._files |= {file: (_printable(str(file)), file == path) for file in found}
+                self._files |= {file: (printable(str(file)), file == path) for file in found}
             else:
                 raise MoodvaneError(
                     f"{name}: no {'files of posts in it' if path.is_dir() else 'such file'}"
@@ -96,9 +100,10 @@ class Archives:
     def _read(
         self, name: str, file: IO[bytes], named: bool, id_owners: dict[str, int]
     ) -> Iterator[Batch]:
+        cut = Event()
         try:
-            for opened in open_all(name, file):
-                name = _printable(opened.name)
+            for opened in open_all(name, file, on_cut=cut.set):
+                name = printable(opened.name)
                 findings = Findings(name)
                 self.findings.append(findings)
                 reading = Reading(
@@ -110,6 +115,8 @@ class Archives:
                     if named and not opened.member:
                         raise
                     findings.passed_over = str(error)
+            if cut.is_set():
+                yield Batch(rejected=[Rejected(name, "the compressed file is cut off", "")])
         except MoodvaneError as error:
             raise MoodvaneError(f"{name}: {error}") from None
         except DAMAGE as error:
@@ -133,7 +140,9 @@ class Archives:
                 if batch.rejected or batch.ignored:
                     yield Batch(rejected=batch.rejected, ignored=batch.ignored)
             self.total = sorter.total
-            yield from map(Batch, sorter.batches(size, skip))
+            posts = islice(with_roots(sorter.posts()), skip, None)
+            while some := list(islice(posts, size)):
+                yield Batch(some)
 
     def notes(self) -> list[str]:
         """What a user should know of how the files were read."""
@@ -155,8 +164,3 @@ class Archives:
             more = f" and {len(skipped) - 5} more" if len(skipped) > 5 else ""
             notes.append(f"No posts were recognised in {', '.join(skipped[:5])}{more}.")
         return notes
-
-
-def _printable(name: str) -> str:
-    """A file's name may hold control characters, or bytes that are not text."""
-    return "".join(character if character.isprintable() else "?" for character in name)

@@ -11,7 +11,7 @@ import tarfile
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -35,6 +35,7 @@ _COMPRESSIONS: dict[bytes, Any] = {
         max_window_size=2**31
     ).stream_reader(file, read_across_frames=True),
 }
+_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 # Of the scripts in X's account archive, only these hold the owner's public posts.
 _DATA_FILE = re.compile(
     r"(?:.*\.(?:csv|tsv|txt|jsonl?|ndjson|jl|xls[xmb]?|ods|parquet|zip|tar|tgz|gz|bz2|xz|zst)"
@@ -51,7 +52,7 @@ class Opened(NamedTuple):
     # "text", "workbook" or "parquet". The last two can seek.
     kind: str
     # It came out of an archive, so the user didn't name it.
-    member: bool
+    member: bool = False
 
 
 def is_data(name: str) -> bool:
@@ -67,10 +68,8 @@ def expand(names: Iterable[str | Path]) -> list[Path]:
     for name in names:
         path = Path(name).expanduser()
         # Path.glob takes no absolute pattern.
-        matches = (
-            [path] if path.exists() else map(Path, sorted(glob.glob(str(path), recursive=True)))
-        )
-        for match in matches:
+        matches = [str(path)] if path.exists() else glob.glob(str(path), recursive=True)  # noqa: PTH207
+        for match in map(Path, sorted(matches)):
             if match.is_dir():
                 inside = (found for found in sorted(match.rglob("*")) if found.is_file())
                 files += [found for found in inside if is_data(str(found.relative_to(match)))]
@@ -94,6 +93,23 @@ class _Rejoined(io.RawIOBase):
         return len(data)
 
 
+class _UpToCut(io.RawIOBase):
+    """A decompressed stream that just ends where its file does, as when a collector was killed."""
+
+    def __init__(self, stream: io.BufferedIOBase, on_cut: Callable[[], object]) -> None:
+        self._stream, self._on_cut = stream, on_cut
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            return self._stream.readinto1(buffer)
+        except EOFError:
+            self._on_cut()
+            return 0
+
+
 @contextmanager
 def _seekable(file: IO[bytes], original: IO[bytes], depth: int) -> Iterator[IO[bytes]]:
     if depth == 0:
@@ -107,41 +123,49 @@ def _seekable(file: IO[bytes], original: IO[bytes], depth: int) -> Iterator[IO[b
 
 
 def open_all(
-    name: str, source: IO[bytes], depth: int = 0, member: bool = False
+    name: str, source: IO[bytes], on_cut: Callable[[], object] = bool, depth: int = 0
 ) -> Iterator[Opened]:
     """The file itself or the files within it, told by their content. Read each before the next."""
     if depth > MAX_WRAPPINGS:
         raise MoodvaneError(f"packed more than {MAX_WRAPPINGS} layers deep")
     head = source.read(_HEAD)
     file = io.BufferedReader(_Rejoined(head, source), 1 << 16)
-    for magic, decompress in _COMPRESSIONS.items():
-        if head.startswith(magic):
-            yield from open_all(name, decompress(file), depth + 1, member)
-            return
-    if head[257:262] == b"ustar":
-        with tarfile.open(fileobj=file, mode="r|") as tar:
-            for entry in tar:
-                if entry.isfile() and is_data(entry.name) and (inner := tar.extractfile(entry)):
-                    yield from open_all(f"{name}/{entry.name}", inner, depth + 1, True)
+
+    def members(entries: Iterator[tuple[str, IO[bytes]]]) -> Iterator[Opened]:
+        for entry, inner in entries:
+            for opened in open_all(f"{name}/{entry}", inner, on_cut, depth + 1):
+                yield opened._replace(member=True)
+
+    if magic := next(filter(head.startswith, _COMPRESSIONS), None):
+        plain = io.BufferedReader(_UpToCut(_COMPRESSIONS[magic](file), on_cut), 1 << 16)
+        yield from open_all(name, plain, on_cut, depth + 1)
+    elif head[257:262] == b"ustar":
+        yield from members(_tar_entries(file))
     elif head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-        with _seekable(file, source, depth) as whole:
-            yield from _open_zip(Opened(name, head, whole, "workbook", member), depth)
+        with _seekable(file, source, depth) as whole, zipfile.ZipFile(whole) as archive:
+            if _WORKBOOK_PARTS.isdisjoint(archive.namelist()):
+                yield from members(_zip_entries(archive))
+            else:
+                whole.seek(0)
+                yield Opened(name, head, whole, "workbook")
     elif head.startswith((b"PAR1", b"\xd0\xcf\x11\xe0")):
         with _seekable(file, source, depth) as whole:
-            yield Opened(name, head, whole, "parquet" if head[:1] == b"P" else "workbook", member)
+            yield Opened(name, head, whole, "parquet" if head[:1] == b"P" else "workbook")
     else:
-        yield Opened(name, head, file, "text", member)
+        yield Opened(name, head, file, "text")
 
 
-def _open_zip(opened: Opened, depth: int) -> Iterator[Opened]:
-    with zipfile.ZipFile(opened.file) as archive:
-        if {"xl/workbook.xml", "xl/workbook.bin", "content.xml"} & set(archive.namelist()):
-            opened.file.seek(0)
-            yield opened
-            return
-        for entry in sorted(archive.infolist(), key=lambda entry: entry.filename):
-            if not entry.is_dir() and is_data(entry.filename):
-                if entry.flag_bits & 1:
-                    raise MoodvaneError("it has a password: unpack it first")
-                with archive.open(entry) as inner:
-                    yield from open_all(f"{opened.name}/{entry.filename}", inner, depth + 1, True)
+def _tar_entries(file: IO[bytes]) -> Iterator[tuple[str, IO[bytes]]]:
+    with tarfile.open(fileobj=file, mode="r|", bufsize=1 << 16) as tar:
+        for entry in tar:
+            if entry.isfile() and is_data(entry.name) and (inner := tar.extractfile(entry)):
+                yield entry.name, inner
+
+
+def _zip_entries(archive: zipfile.ZipFile) -> Iterator[tuple[str, IO[bytes]]]:
+    for entry in sorted(archive.infolist(), key=lambda entry: entry.filename):
+        if not entry.is_dir() and is_data(entry.filename):
+            if entry.flag_bits & 1:
+                raise MoodvaneError("it has a password: unpack it first")
+            with archive.open(entry) as inner:
+                yield entry.filename, inner

@@ -8,12 +8,16 @@ MAX_RECORD_BYTES = 16_000_000
 # One JSON value that wraps a whole file of posts. Arrays are streamed, so they have no limit.
 MAX_DOCUMENT_BYTES = 256_000_000
 MAX_ROW_LINES = 5_000
+MAX_COLUMNS = 5_000
 MAX_TEXT = 100_000
-MAX_NAME = 1_000
+# A post's ids, names and link together.
+MAX_NAMES = 10_000
 MAX_COUNT = 10**12
 # Archives within archives, each compression counting as one.
 MAX_WRAPPINGS = 6
 YEARS = range(1970, 3000)
+
+TOO_LONG = f"longer than {MAX_RECORD_BYTES:,} bytes"
 
 
 def check(post: Post, need_time: bool) -> Post:
@@ -29,9 +33,12 @@ def check(post: Post, need_time: bool) -> Post:
         or (post.original and len(post.original.text) > MAX_TEXT)
     ):
         raise RowError(f"text longer than {MAX_TEXT:,} characters")
-    names = f"{post.id}{post.author}{post.parent_id}{post.conversation_id}{post.platform}"
-    if len(names) > MAX_NAME:
-        raise RowError(f"ids longer than {MAX_NAME:,} characters in all")
+    names = len(post.id) + len(post.parent_id) + len(post.conversation_id) + len(post.url)
+    names += len(post.author) + len(post.author_name) + len(post.platform) + len(post.lang)
+    if original := post.original:
+        names += len(original.id) + len(original.author) + len(original.author_name)
+    if names > MAX_NAMES:
+        raise RowError(f"ids and names longer than {MAX_NAMES:,} characters in all")
     if post.action != "create" and not post.id:
         raise RowError("an edit or delete with no id")
     return post

@@ -12,15 +12,14 @@ from ..core.post import Post
 from .batch import Batch, Rejected, RowError
 from .formats import envelopes, jetstream, own, x_v1, x_v2
 from .formats.json_text import Piece, parse
-from .limits import MAX_RECORD_BYTES, check
+from .limits import MAX_RECORD_BYTES, TOO_LONG, check
 from .options import ReadOptions
 from .reading import Findings, Reading
-from .tables.flat import Flat, FlatRecords
+from .tables.flat import Flat, FlatRecords, flatten
 from .tables.names import NAMES, simple
-from .tables.sheets import flatten
 from .tables.table import SAMPLE_ROWS
 
-TOO_LONG = f"longer than {MAX_RECORD_BYTES:,} bytes"
+TOO_DEEP = "nested too deeply"
 _TEXT_NAMES = frozenset(NAMES["text"])
 
 
@@ -54,12 +53,16 @@ class JsonReader:
         self._flat = FlatRecords(reading, self._sample)
         self._pieces: Sequence[Piece] = ()
         self._sampled: list[Flat] | None = None
-        # Why the first record that fitted no layout didn't.
-        self.misfit: MoodvaneError | None = None
+
+    @property
+    def misfit(self) -> MoodvaneError | None:
+        """Why records of the last batch fitted no layout, if some didn't."""
+        return next(iter(self._flat.misfits.values()), None)
 
     def batch(self, pieces: Sequence[Piece]) -> Batch:
         """Reads the records of a file, which may shed light on each other."""
         self._pieces, self._sampled = pieces, None
+        self._flat.misfits.clear()
         batch, name = Batch(), self._reading.findings.name
         for line, text in pieces:
             for reason, raw in self.add(text, batch):
@@ -80,7 +83,7 @@ class JsonReader:
         except RowError as error:
             return [(str(error), text)]
         except RecursionError:
-            return [("nested too deeply", text)]
+            return [(TOO_DEEP, text)]
 
     def _accept(self, posts: list[Post], raw: str, batch: Batch) -> list[tuple[str, str]]:
         rejected = []
@@ -107,11 +110,8 @@ class JsonReader:
         else:
             try:
                 self._flat.add(flatten(value), batch)
-            except MoodvaneError as error:
-                if not isinstance(error, RowError):
-                    self.misfit = self.misfit or error
-                # Other errors go on to list the columns.
-                yield str(error).partition(". ")[0], text or json.dumps(value)
+            except RowError as error:
+                yield str(error), text or json.dumps(value, ensure_ascii=False)
 
     def _typed(self, record: dict[str, Any], text: str) -> list[Post] | None:
         self._expected = None
@@ -166,8 +166,10 @@ class RecordDecoder:
 
     def decode(self, value: bytes | str | dict[str, Any] | list[Any], place: str = "") -> Batch:
         """Whatever can't be read is rejected, never raised."""
-        if not isinstance(value, bytes | str):
-            value = json.dumps(value)
+        try:
+            value = value if isinstance(value, bytes | str) else json.dumps(value)
+        except RecursionError:
+            return Batch(rejected=[Rejected(place, TOO_DEEP, "")])
         data = value if isinstance(value, bytes) else value.encode(errors="replace")
         text = data[:MAX_RECORD_BYTES].decode("utf-8-sig", errors="replace")
         batch = Batch()
@@ -178,10 +180,10 @@ class RecordDecoder:
         return batch
 
     def own_posts(self, values: Sequence[bytes]) -> list[Post] | None:
-        """One post for each value, or None unless all are in our own format and in order."""
+        """One post for each value, or None unless all are in our own format."""
         decode, need_time = _OWN.decoder.decode, self._reading.need_time
         try:
-            found = [own.posts(decode(value)) for value in values]
+            found = [own.posts(decode(value)) for value in values if len(value) <= MAX_RECORD_BYTES]
             posts = [check(one[0], need_time) for one in found if one]
         except (ValueError, TypeError, RecursionError, RowError, msgspec.DecodeError):
             return None

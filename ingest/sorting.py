@@ -3,7 +3,6 @@
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -41,10 +40,8 @@ class Sorter(ExitStack):
         if self._bytes > IN_MEMORY_BYTES:
             self._spill()
 
-    def batches(self, size: int, skip: int = 0) -> Iterator[list[Post]]:
-        records = islice(self._from_disk() if self._database else self._from_memory(), skip, None)
-        while posts := list(map(_decode, islice(records, size))):
-            yield posts
+    def posts(self) -> Iterator[Post]:
+        return map(_decode, self._from_disk() if self._database else self._from_memory())
 
     def _from_memory(self) -> Iterator[bytes]:
         order = sorted(range(len(self._times)), key=self._times.__getitem__)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ...core.post import Post
+from .jetstream import COLLECTION
 from .times import api_time
 
 # The keys under which pages and exports keep their posts.
@@ -16,16 +17,19 @@ _NOTICES = frozenset(
         *("delete", "control", "info", "errors", "meta", "error_code", "card_type", "time_us"),
     ]
 )
+_EITHER = _NOTICES.union(_WRAPPERS)
 
 
 def contents(record: dict[str, Any]) -> list[Any] | None:
     """The records that this one wraps, if it is a page. A notice wraps none."""
+    if _EITHER.isdisjoint(record):
+        return None
     inner = [record[key] for key in _WRAPPERS if isinstance(record.get(key), list | dict)]
     if inner:
         first = next(filter(None, inner), [])
         return first if isinstance(first, list) else [first]
     # An event that names a collection of posts, and was not read as one, is damaged.
-    if "app.bsky.feed.post" in str(dig(record, "commit", "collection")).split():
+    if dig(record, "commit", "collection") == COLLECTION:
         return None
     return None if _NOTICES.isdisjoint(record) else []
 

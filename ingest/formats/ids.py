@@ -23,8 +23,8 @@ class IdTime(NamedTuple):
 
 def clean_id(text: str) -> str | None:
     """The id that a cell holds: empty if it has none, None if its digits were lost."""
-    if text.isdigit():
-        return text if len(text) <= 20 else None
+    if text.isdigit() or not text:
+        return text
     # Tabs, quotes and ="..." are how people keep Excel from reading an id as a number.
     text = text.strip("\ufeff\t\r\n '`\"=")
     if text.lower() in _MISSING:
@@ -48,7 +48,7 @@ def linked_id(text: str) -> str:
     """The numeric id in a link to a post, or in the short form of Weibo's links (a bid)."""
     if found := _LINK.search(text):
         text = found[1]
-    if text.isdigit():
+    if text.isdecimal():
         return text
     if not _BID.fullmatch(text):
         return ""

@@ -32,11 +32,11 @@ def _start(head: str) -> int:
 
 def json_kind(head: str) -> str:
     """Whether a file that begins so is JSON "lines", a JSON "document", or neither."""
-    lines = head[_start(head) :].split("\n", 5)[:5]
+    lines = head[_start(head) :].split("\n", 6)[:6]
     opens = _OPENING.match("\n".join(lines))
     # The first line may be cut, but then it doesn't end by opening something.
     spread = opens and (lines[0].startswith("[") or lines[0].rstrip().endswith(("{", "[")))
-    if not spread and any(_WHOLE_LINE.match(line) for line in lines):
+    if not spread and any(_WHOLE_LINE.match(line) for line in lines[:-1]):
         return "lines"
     return "document" if opens else ""
 
@@ -48,7 +48,7 @@ def parse(text: str) -> Any:
         except msgspec.DecodeError:
             # Python writes NaN, and a text cut short may end in half an emoji.
             mended = _SURROGATE.sub(lambda found: found[1] or "\ufffd", text)
-            return _LENIENT.decode(mended.rstrip(", \r\n"))
+            return _LENIENT.decode(mended.strip("\ufeff, \r\n"))
     except ValueError:
         raise RowError(NOT_JSON) from None
 
@@ -92,12 +92,11 @@ def _value_end(text: str, at: int, line: int, ended: bool) -> int:
         problem = error.msg
     except (RecursionError, ValueError):
         cut, problem = False, "too deeply nested, or a huge number"
+    if cut:
+        return len(text) if ended else at
     # The next value starts a line with the same indent.
     indent = text[text.rfind("\n", 0, at) + 1 : at]
-    if not indent.strip() and (following := text.find(f"\n{indent}{{", at)) > 0:
-        return following
-    if not ended:
-        return at
-    if cut or not indent.strip():
-        return len(text)
+    if not indent.strip():
+        following = text.find(f"\n{indent}{{", at)
+        return following if following > 0 else len(text) if ended else at
     raise MoodvaneError(f"line {line}: not valid JSON: {problem}")

@@ -34,5 +34,5 @@ def without_page_furniture(text: str, author_name: str) -> str:
     """A Weibo post without the name before it and the buttons after it, which crawlers copy."""
     text = text.removeprefix(f"{author_name}:").strip("\u200b \n") if author_name else text
     if text.endswith(("图", "d", "c")):
-        text = _BUTTONS.sub("", text)
+        text = text[:-20] + _BUTTONS.sub("", text[-20:])
     return text.rstrip("\u200b \xa0")

@@ -19,6 +19,7 @@ _MONTHS = "JanFebMarAprMayJunJulAugSepOctNovDec"
 
 _OFFSET = re.compile(r"(?:UTC|GMT)?([+-])(\d\d?):?(\d\d)?")
 _CTIME = re.compile(r"\w{3} (\w{3}) (\d\d) (\d\d:\d\d:\d\d) (\S+) (\d{4})")
+_SLASHED = re.compile(r"(\d{4})/(\d\d?)/(\d\d?) (\d\d?):(\d\d)(?::(\d\d))?")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?", re.ASCII)
 _DATE = re.compile(r"(\d{1,4}) ?([-/.年]) ?(\d\d?) ?[-/.月] ?(\d{4}|\d\d?)(?![\d:])日?")
 _CLOCK = re.compile(
@@ -85,11 +86,14 @@ def read_stamp(text: str, order: str = "") -> Stamp | None:
                 return Stamp(datetime.fromisoformat(text), len(text) <= 10)
             except ValueError:
                 pass
+        elif found := _SLASHED.fullmatch(text):  # Excel's spelling, common enough to be quick
+            year, month, day, hour, minute, second = map(int, found.groups("0"))
+            return Stamp(datetime(year, month, day, hour, minute, second))
         elif _NUMBER.fullmatch(text):
             return _from_number(text.replace(",", "."))
         elif (found := _CTIME.fullmatch(text)) and found[1] in _MONTHS:
-            day = f"{found[5]}-{_MONTHS.index(found[1]) // 3 + 1:02}-{found[2]}"
-            return _in_zone(datetime.fromisoformat(f"{day} {found[3]}"), found[4])
+            iso = f"{found[5]}-{_MONTHS.index(found[1]) // 3 + 1:02}-{found[2]}"
+            return _in_zone(datetime.fromisoformat(f"{iso} {found[3]}"), found[4])
         return _from_words(tidy(text), order)
     except (ValueError, OverflowError, OSError):
         return None

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from ..batch import Rejected
-from ..limits import MAX_RECORD_BYTES, MAX_ROW_LINES
+from ..limits import MAX_COLUMNS, MAX_RECORD_BYTES, MAX_ROW_LINES, TOO_LONG
 from .columns import Row
 from .table import HEADER_ROWS, Numbered, header_merit
 
@@ -25,7 +25,7 @@ def find_separator(head: str, mapping: dict[str, str]) -> str:
         best = max(header_merit(row, mapping) * min(len(row), 2) for row in rows)
         return best, sorted(map(len, rows))[len(rows) // 2] if not best else 0
 
-    return max(",\t;|", key=merit)
+    return max((mark for mark in ",\t;|" if mark == "," or mark in "".join(lines)), key=merit)
 
 
 def _loosely(line: str, separator: str, width: int) -> Row:
@@ -39,22 +39,31 @@ def _loosely(line: str, separator: str, width: int) -> Row:
     return next(csv.reader([line.replace("\r", " ")], delimiter=separator, skipinitialspace=True))
 
 
-def delimited_rows(name: str, lines: Iterable[str], separator: str) -> Iterator[Numbered]:
+def delimited_rows(
+    name: str, lines: Iterable[str], separator: str, width: int = 0
+) -> Iterator[Numbered]:
+    """`width` is how many cells to expect, until rows show it."""
     source = iter(lines)
-    again: deque[str] = deque()  # lines that a stray quote took in
+    again = deque(islice(source, 1))  # and later, lines that a stray quote took in
     held: list[str] = []  # the lines of the row being read
+    spaced = any(f"{separator} " in line for line in again)
 
     def feed() -> Iterator[str]:
         while len(held) < MAX_ROW_LINES and (
             line := again.popleft() if again else next(source, "")
         ):
             held.append(line)
+            if len(line) > MAX_COLUMNS and _excess(line, separator):
+                return
             yield line
 
-    number, width = 1, 0
+    number = 1
     while True:
+        at_end = False
         try:
-            for row in csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True):
+            for row in csv.reader(
+                feed(), delimiter=separator, skipinitialspace=spaced, strict=True
+            ):
                 if len(row) < width and not held[-1].endswith("\n"):
                     yield number, Rejected(f"{name}:{number}", CUT_OFF, "".join(held))
                 elif len(row) > 1 or (row and row[0].strip()):
@@ -62,14 +71,27 @@ def delimited_rows(name: str, lines: Iterable[str], separator: str) -> Iterator[
                     yield number, row
                 number += len(held)
                 held.clear()
-            return
         except csv.Error as error:
             at_end = "end of data" in str(error) and len(held) < MAX_ROW_LINES
-        whole = (line.count(separator) >= max(width - 1, 1) for line in islice(held, 1, None))
-        if at_end and not any(whole):
+        if not held:
+            return
+        rows_follow = any(line.count(separator) >= max(width - 1, 1) for line in held[1:])
+        if reason := _excess(held[0], separator):
+            yield number, Rejected(f"{name}:{number}", reason, held[0][:1000])
+        elif at_end and not rows_follow and not _excess(held[-1], separator):
             yield number, Rejected(f"{name}:{number}", CUT_OFF, "".join(held))
             return
-        yield number, _loosely(held[0], separator, width)
+        else:
+            yield number, _loosely(held[0], separator, width)
         again.extendleft(reversed(held[1:]))
         number += 1
         held.clear()
+
+
+def _excess(line: str, separator: str) -> str:
+    if len(line) > MAX_RECORD_BYTES:
+        return TOO_LONG
+    too_wide = (
+        line.count(separator) > MAX_COLUMNS and len(_loosely(line, separator, 0)) > MAX_COLUMNS
+    )
+    return f"more than {MAX_COLUMNS:,} columns" if too_wide else ""

@@ -1,26 +1,45 @@
 """Reads JSON objects of no fixed format as the rows of a table."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
+from ...core.errors import MoodvaneError
 from ...core.post import RECORD_VERSION, Post
 from ..batch import Batch, RowError
 from ..reading import Reading
 from .columns import candidates
 from .layout import Layout
-from .names import KNOWN, MARKS, OWN, Dialect, dialect_of, simple
+from .names import LABEL_FIELDS, MARKS, NAMES, OWN, SUITS, Dialect, dialect_of, simple
 from .sheets import cell_text
 
 Flat = dict[str, Any]
+Keys = tuple[Any, ...]
 
-_OWN_KEYS = frozenset(
-    [
-        *Post.__struct_fields__,
-        *("original.text", "original.id", "original.author", "original.author_name"),
-        *("language", "label", "score", "target"),
-    ]
-)
+_OWN_KEYS = {
+    *Post.__struct_fields__,
+    "language",
+    *(name for f in LABEL_FIELDS for name in NAMES[f]),
+}
+_OWN_KEYS |= {"original.text", "original.id", "original.author", "original.author_name"}
 _MAX_SHAPES = 2_000
+
+
+class _Shape(NamedTuple):
+    columns: list[str]
+    layout: Layout
+    # It is, or may be, our own format.
+    versioned: bool
+
+
+def flatten(record: dict[str, Any], prefix: str = "", depth: int = 3) -> Flat:
+    """The record with `{"user": {"id": 1}}` as `{"user.id": 1}`."""
+    flat = {}
+    for key, value in record.items():
+        if type(value) is not dict:
+            flat[prefix + key] = value
+        elif depth > 1:
+            flat.update(flatten(value, f"{prefix}{key}.", depth - 1))
+    return flat
 
 
 class FlatRecords:
@@ -28,56 +47,81 @@ class FlatRecords:
 
     def __init__(self, reading: Reading, sample: Callable[[], list[Flat]]) -> None:
         self._reading, self._sample = reading, sample
-        self._by_keys: dict[tuple[str, ...], tuple[list[str], Layout, Dialect]] = {}
-        self._by_columns: dict[tuple[str, ...], Layout] = {}
+        self._shapes: dict[Keys, _Shape] = {}
+        # Records that differ only in keys that nothing reads share a layout.
+        self._layouts: dict[Keys, Layout] = {}
+        # Why the present sample gave no layout for these columns.
+        self.misfits: dict[Keys, MoodvaneError] = {}
 
     def add(self, record: Flat, batch: Batch) -> None:
-        keys = tuple(record)
-        columns, layout, dialect = self._by_keys.get(keys) or self._prepare(keys, record)
-        if dialect is OWN:
-            refuse_other_versions(record)
-        text = record.get(columns[layout.fields["text"]])
-        if not isinstance(text, str | int | float) and record.get("action") != "delete":
+        if record.get("action") == "delete" and record.get("text") is None:
+            record["text"] = ""
+        # Its platform settles the zone of a record that has no sample around it.
+        keys = (record.get("platform") == "weibo", *record)
+        columns, layout, versioned = self._shapes.get(keys) or self._shape(keys, record)
+        if versioned:
+            _refuse_other_versions(record)
+        if not isinstance(record.get(columns[layout.fields["text"]]), str | int | float):
             raise RowError("no text")
         layout.add(_cells(record, columns), batch)
 
-    def _prepare(self, keys: tuple[str, ...], record: Flat) -> tuple[list[str], Layout, Dialect]:
-        if len(self._by_keys) >= _MAX_SHAPES:
-            self._by_keys.clear()
-            self._by_columns.clear()
+    def _shape(self, keys: Keys, record: Flat) -> _Shape:
+        if len(self._shapes) + len(self.misfits) >= _MAX_SHAPES:
+            self._shapes, self._layouts, self.misfits = {}, {}, {}
         mapping = self._reading.options.mapping
-        if record.get("action") == "delete" and "text" not in record:
-            record = {**record, "text": ""}
-        wanted = KNOWN | MARKS | set(map(simple, mapping.values()))
-        known = [key for key in record if simple(key) in wanted]
+        mapped = {simple(column): column for column in mapping.values() if column}
+        known = [
+            k for k in record if (name := simple(k)) in SUITS or name in MARKS or name in mapped
+        ]
         found = candidates(known, mapping)
-        dialect = dialect_of(known)
-        if not dialect.name and "text" in record and _OWN_KEYS.issuperset(known) and not mapping:
-            dialect = OWN
-        if not dialect.name and not mapping:
-            refuse_other_versions(record)
+        dialect = _dialect(known, mapping)
+        if versioned := dialect.own or not (dialect.name or mapping):
+            _refuse_other_versions(record)
+        if keys[0] and not dialect.platform:
+            dialect = dialect._replace(platform="weibo")
         # Keys that nothing knows matter only if one of them may be the text or the time.
         columns = sorted(known) if "text" in found and "time" in found else list(record)
-        if tuple(columns) not in self._by_columns:
-            text = known[found["text"][0]] if "text" in found else None
-            alike = [other for other in self._sample() if text is None or text in other]
-            # A mapped key that this record lacks may be in others.
-            extra = {key for other in alike for key in other if key in mapping.values()}
-            columns = columns + sorted(extra.difference(columns))
-            sample = [_cells(other, columns) for other in alike]
-            self._by_columns[tuple(columns)] = Layout(columns, sample, dialect, self._reading)
+        text = known[found["text"][0]] if "text" in found else None
+        # A mapped key may be in some records only. If it is in none at first, it is misspelt.
+        first = self._sample() if mapped and not self._layouts else []
+        seen = {simple(key): key for other in first for key in other} if first else mapped
+        absent = (mapped.keys() & seen.keys()) - set(map(simple, columns))
+        columns += sorted(seen[name] for name in absent) if text else []
+
+        layout = self._layout(columns, dialect, text)
         self._reading.findings.saw(dialect.name or "flat JSON")
-        self._by_keys[keys] = columns, self._by_columns[tuple(columns)], dialect
-        return self._by_keys[keys]
+        self._shapes[keys] = _Shape(columns, layout, versioned)
+        return self._shapes[keys]
+
+    def _layout(self, columns: list[str], dialect: Dialect, text: str | None) -> Layout:
+        key = (dialect, *columns) if text else ()
+        if key not in self._layouts and key not in self.misfits:
+            alike = (other for other in self._sample() if text is None or text in other)
+            sample = [_cells(other, columns) for other in alike]
+            try:
+                self._layouts[key] = Layout(columns, sample, dialect, self._reading)
+            except MoodvaneError as error:
+                self.misfits[key] = error
+        if key in self.misfits:
+            raise RowError("no time that can be read" if text else "no text")
+        return self._layouts[key]
+
+
+def _dialect(known: list[str], mapping: dict[str, str]) -> Dialect:
+    dialect = dialect_of(known)
+    ours = "text" in known and (_OWN_KEYS.issuperset(known) or "action" in known)
+    return OWN if ours and not dialect.name and mapping.keys() <= set(LABEL_FIELDS) else dialect
 
 
 def _cells(record: Flat, columns: list[str]) -> list[str]:
-    values = map(record.get, columns)
-    return [*(value if type(value) is str else cell_text(value) for value in values), ""]
+    cells = [
+        value if type(value) is str else cell_text(value) for value in map(record.get, columns)
+    ]
+    cells.append("")
+    return cells
 
 
-def refuse_other_versions(record: Flat) -> None:
-    version = record.get("version")
-    if version not in (None, RECORD_VERSION) and str(version).isdigit():
-        if int(str(version)[:9]) != RECORD_VERSION:
-            raise RowError(f"unknown record version: this Moodvane reads version {RECORD_VERSION}")
+def _refuse_other_versions(record: Flat) -> None:
+    version = cell_text(record.get("version"))
+    if version.isdigit() and version != str(RECORD_VERSION):
+        raise RowError(f"unknown record version: this Moodvane reads version {RECORD_VERSION}")

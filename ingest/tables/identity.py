@@ -58,7 +58,8 @@ class Identity:
         if not cell:
             return linked_id(link) if "/" in link else ""
         value = self._whole(cell)
-        if value is None or value in self._shared:
+        # One crawler runs other digits on after the id.
+        if value is None or value in self._shared or (link and len(value) > 20):
             return self._recover(cell, link)
         return "" if value == self._nobody else value
 

@@ -1,7 +1,6 @@
 """Turns the rows of one table into posts."""
 
 import re
-import shlex
 from operator import itemgetter
 from typing import cast, get_args
 
@@ -14,9 +13,9 @@ from ..formats.numbers import count
 from ..formats.x_v1 import as_retweet, is_retweet
 from ..limits import check
 from ..reading import Reading
-from .columns import Row, are_comments, choose, describe, field_named, wordiest
+from .columns import Row, are_comments, choose, describe, wordiest
 from .identity import Identity
-from .names import OWN, TWARC_CSV, Dialect, simple
+from .names import LABEL_FIELDS, TWARC_CSV, Dialect, simple
 from .survey import survey
 
 _PLATFORMS = {
@@ -27,6 +26,7 @@ _PLATFORMS = {
     "sina weibo": "weibo",
 }
 _SITES = {"weibo": re.compile(r"weibo\.c(?:om|n)/"), "x": re.compile(r"[/.](?:twitter|x)\.com/")}
+_NUMBER = re.compile(r"\d+")
 _CORE = "text id author author_name url bid platform lang likes reposts replies"
 _LINKS = "conversation_id parent_id parent_text repost_of reposted_from quote_of original_url"
 _ORIGINAL = "original_text original_id original_author original_author_name"
@@ -37,26 +37,27 @@ class Layout:
 
     def __init__(self, columns: Row, sample: list[Row], dialect: Dialect, reading: Reading) -> None:
         mapping = reading.options.mapping
+        if dialect.own:  # its `language` is the one that we found, not the platform's claim
+            mapping = {"lang": "lang" if "lang" in columns else "", **mapping}
         self.fields = fields = choose(columns, sample, mapping)
         _require(columns, sample, fields, mapping)
-        self._reading, self._dialect, self._own = reading, dialect, dialect is OWN
+        self._reading, self._dialect, self._own = reading, dialect, dialect.own
         self._comments = are_comments(columns)
         platform = dialect.platform or reading.options.platform or _site(sample, fields)
         self._timing, found = survey(columns, sample, fields, platform, reading)
         self._platform = reading.options.platform if self._own else found
+        if self._own:
+            self._timing.shift = self._timing.only_dates = False
         self._identity = Identity(sample, fields, reading, self._own)
 
         def cells(names: str) -> "itemgetter[tuple[str, ...]]":
             return itemgetter(*(fields.get(name, -1) for name in names.split()))
 
         self._core, self._links, self._original = cells(_CORE), cells(_LINKS), cells(_ORIGINAL)
-        self._labels, self._state = cells("label score target"), cells("kind action date_only")
+        self._labels, self._state = cells(" ".join(LABEL_FIELDS)), cells("kind action date_only")
         self._edits = fields.get("edits", -1)
-        fields.pop("time", None)
         mapped = {field: columns[index] for field, index in fields.items()}
-        if self._timing.columns:
-            fields["time"] = self._timing.columns[0]
-            mapped["time"] = " + ".join(columns[index] for index in self._timing.columns)
+        mapped["time"] = " + ".join(columns[index] for index in self._timing.columns) or "(the id)"
         reading.findings.mapping = mapped | reading.findings.mapping
         reading.findings.columns = columns
 
@@ -68,7 +69,12 @@ class Layout:
 
     def _post(self, row: Row) -> Post:
         text, post_id, author, name, url, bid, platform, lang, *counts = self._core(row)
-        moment, date_only = self._timing.read(row)
+        try:
+            moment, date_only = self._timing.read(row)
+        except RowError:
+            if self._reading.need_time:
+                raise
+            moment, date_only = None, False
         post = Post(
             text,
             self._identity.post(post_id, text, bid or url),
@@ -106,6 +112,9 @@ class Layout:
         post.conversation_id = parent(root)
         post.parent_text = parent_text if self._own else plain_text(parent_text)
         if reposted := parent(reposted, url if reposted else ""):
+            # It is the original's likes that X gives with a retweet.
+            if post.platform == "x":
+                post.likes = post.reposts = post.replies = 0
             post.parent_id, post.kind = parent(hop) or reposted, "repost"
             # Weibo names the root of the chain, and X gives a retweet a conversation of its own.
             post.conversation_id = "" if post.platform == "x" else reposted
@@ -139,8 +148,9 @@ class Layout:
         elif post.platform == "x":
             if post.kind == "repost" or (post.kind == "post" and is_retweet(post.text)):
                 as_retweet(post, post.original)
-            if (first := re.search(r"\d+", row[self._edits])) and first[0] != post.id:
-                post.id, post.action = first[0], "edit"
+            if row[self._edits] and (first := _NUMBER.search(row[self._edits])):
+                post.action = "create" if first[0] == post.id or not post.id else "edit"
+                post.id = first[0]
         if not (post.text or post.original or post.parent_id or post.created_at):
             raise RowError("no text")
 
@@ -156,19 +166,13 @@ def _site(sample: list[Row], fields: dict[str, int]) -> str:
 def _require(
     columns: Row, sample: list[Row], fields: dict[str, int], mapping: dict[str, str]
 ) -> None:
-    for field, column in mapping.items():
-        if column and simple(column) not in map(simple, columns):
-            # Records of one JSON file may differ in their other keys.
-            if field_named(field) in ("text", "time") or len(sample) > 1:
-                raise MoodvaneError(f"no column {column!r}. {describe(columns, sample)}")
+    for column in filter(None, mapping.values()):
+        if simple(column) not in map(simple, columns):
+            raise MoodvaneError(f"no column {column!r}. {describe(columns, sample)}")
     if "text" not in fields:
         # A table with times is probably one of posts, and must not be passed over in a folder.
-        error = MoodvaneError if "time" in fields else NotPosts
-        suggestion = shlex.quote(wordiest(columns, sample))
-        option = (
-            f"--map text={suggestion.strip(chr(39)) if suggestion[1:-1].isalnum() else suggestion}"
-        )
-        raise error(
-            f"found no column of post texts. Name it, as in {option}; the same goes for time, "
-            f"author and id. {describe(columns, sample)}"
+        raise (MoodvaneError if "time" in fields else NotPosts)(
+            "found no column of post texts. Name it, as in "
+            f"--map text={wordiest(columns, sample)}; the same goes for time, author and id. "
+            + describe(columns, sample)
         )

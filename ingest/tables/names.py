@@ -28,7 +28,7 @@ _NAMES = {
         tweet_content post_content content {_POST_TEXT} 正文 内容 文本 文本内容 发布内容 评论 tweet
         body message comment review review_text sentence text_a sentiment_text original_tweet
         tweets post headline spans 句子""",
-    "id": f"comment_id 评论id id_str idstr mid {_POST_ID} id uri",
+    "id": f"comment_id 评论id id_str idstr mid {_POST_ID} id ids uri",
     "time": """create_date_time full_created_at 完整日期 评论时间 created_at 发布时间 微博发布时间
         发表时间 发帖时间 创建时间 tweet_created_at tweet_created published_at publish_time
         posted_at post_time post_date created created_time created_utc create_time datetime
@@ -43,6 +43,7 @@ _NAMES = {
     "conversation_id": f"conversation_id thread_id root_id status.idstr status.id {_POST_ID} mid",
     "parent_id": """parent_id in_reply_to_status_id_str in_reply_to_status_id in_reply_to_tweet_id
         referenced_tweets.replied_to.id reply_to_status_id reply_to_id in_reply_to_id
+        in_response_to_tweet_id
         parent_comment_id reply_comment.id reply_id 父评论id""",
     "parent_text": f"parent_text reply_comment.text status.text {_POST_TEXT}",
     "repost_of": f"""{_within("retweeted_status retweet retweetedTweet", "id_str idstr id mid")}
@@ -68,7 +69,7 @@ _NAMES = {
     "reposts": """reposts reposts_count repost_count retweet_count retweets_count retweets
         shared_count shares public_metrics.retweet_count 转发数 转发""",
     "replies": """replies reply_count replies_count comments_count comment_count sub_comment_count
-        public_metrics.reply_count 评论数 回复数""",
+        public_metrics.reply_count 评论数 回复数 评论""",
     "label": """label sentiment sentiment_label airline_sentiment polarity class 标签 情感倾向
         情感标签 情感极性 情感 情绪 类别""",
     "score": "score sentiment_score 情感得分 情感分数 得分",
@@ -82,12 +83,19 @@ _NAMES = {
 
 @lru_cache(maxsize=8192)
 def simple(name: str) -> str:
-    return re.sub(r"[^\w@]|_", "", unicodedata.normalize("NFKC", name[:200]).casefold())
+    """A name without what doesn't count. "@用户", the users mentioned, is not "用户"."""
+    return re.sub(r"[^\w@]|_", "", unicodedata.normalize("NFKC", name[:100]).casefold())
 
 
 NAMES = {field: list(map(simple, names.split())) for field, names in _NAMES.items()}
-KNOWN = frozenset(name for names in NAMES.values() for name in names)
-COMMENT_NAMES = frozenset(map(simple, f"{_COMMENT_TEXT} comment_id 评论id".split()))
+# For each name, the fields that it suits, and how well: 0 is best.
+SUITS: dict[str, list[tuple[str, int]]] = {}
+for _field, _names in NAMES.items():
+    for _rank, _name in enumerate(_names):
+        SUITS.setdefault(_name, []).append((_field, _rank))
+COMMENT_NAMES = frozenset(map(simple, f"{_COMMENT_TEXT} comment_id 评论id status.id".split()))
+POST_ID_NAMES = frozenset(map(simple, _POST_ID.split()))
+LABEL_FIELDS = ("label", "score", "target")
 
 
 class Dialect(NamedTuple):
@@ -95,10 +103,11 @@ class Dialect(NamedTuple):
     platform: str = ""
     # A file is of this dialect if it has all of these columns.
     marks: str = ""
+    # Its text and ids are taken as they stand.
+    own: bool = False
 
 
-# Its text and ids are taken as they stand.
-OWN = Dialect("Moodvane", "", "text language label negative neutral positive")
+OWN = Dialect("Moodvane", "", "text language label negative neutral positive topics", own=True)
 TWARC_CSV = Dialect("twarc-csv", "x", "referenced_tweets.retweeted.id")
 SENTIMENT140 = Dialect("Sentiment140", "x", "polarity id date query user text")
 DIALECTS = (
@@ -117,7 +126,7 @@ DIALECTS = (
     *(Dialect("Weibo API", "weibo", f"text {mark}") for mark in ("idstr", "attitudes_count")),
     Dialect("Weibo API", "weibo", "text mid user.id"),
     *(Dialect("X API v1.1", "x", mark) for mark in ("id_str", "in_reply_to_status_id")),
-    *(Dialect("", "weibo", mark) for mark in f"微博id mblogid {_POST_TEXT}".split()[:6]),
+    *(Dialect("", "weibo", mark) for mark in ("微博id", "mblogid", "微博正文", "微博内容")),
     *(Dialect("", "x", mark) for mark in ("tweet_id", "tweet", "tweet_text", "retweet_count")),
 )
 MARKS = frozenset(simple(mark) for dialect in DIALECTS for mark in dialect.marks.split())

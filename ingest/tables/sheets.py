@@ -23,17 +23,6 @@ def cell_text(value: Any) -> str:
     return "" if value is None else str(value)
 
 
-def flatten(record: dict[str, Any], prefix: str = "", depth: int = 3) -> dict[str, Any]:
-    """The record with `{"user": {"id": 1}}` as `{"user.id": 1}`."""
-    flat = {}
-    for key, value in record.items():
-        if type(value) is not dict:
-            flat[prefix + key] = value
-        elif depth > 1:
-            flat.update(flatten(value, f"{prefix}{key}.", depth - 1))
-    return flat
-
-
 def workbook_sheets(file: IO[bytes], options: ReadOptions) -> dict[str, Iterator[Numbered]]:
     """The chosen sheet, or each one that has a header of posts, or else the longest."""
     from python_calamine import CalamineError, CalamineWorkbook

@@ -61,7 +61,7 @@ def _try(timing: Timing, sample: list[Row]) -> Trial:
     return trial
 
 
-def _best_order(timing: Timing, sample: list[Row]) -> Trial:
+def _best_order(timing: Timing, sample: list[Row], needed: bool) -> Trial:
     """Tries each order of day, month and year, if the dates leave it open."""
     spread = sample[:: len(sample) // _TRIED + 1]
     trial = _try(timing, spread)
@@ -71,7 +71,7 @@ def _best_order(timing: Timing, sample: list[Row]) -> Trial:
     trials = [_try(replace(timing, order=order), dates) for order in ("dmy", "mdy", "ymd")]
     best = max(trials, key=lambda trial: trial.merit)
     if any(other.merit == best.merit and other.stamps != best.stamps for other in trials):
-        if "--date-order" in trial.problem:
+        if needed and "--date-order" in trial.problem:
             raise UnclearDates(f"{trial.problem} dmy, mdy or ymd")
         return trial
     return _try(best.timing, spread)
@@ -130,7 +130,9 @@ def survey(
     )
     base = _base(fields, platform == "weibo" or bool(chinese), reading)
     choices, named = _time_columns(columns, sample, fields, reading)
-    trials = [_best_order(replace(base, columns=choice), sample) for choice in choices]
+    trials = [
+        _best_order(replace(base, columns=choice), sample, reading.need_time) for choice in choices
+    ]
     if not named:
         trials = _sole_dates(trials, columns, sample, reading)
     trial = max(trials, key=lambda trial: trial.merit, default=Trial(base))
@@ -144,10 +146,8 @@ def survey(
         timing.trust_ids = any(one.platform == platform and not one.error for one in issued)
     if reading.need_time and sample and not trial.stamps and not timing.trust_ids:
         problem = f"can't read the time {trial.problem}" if trial.problem else "found no time"
-        raise MoodvaneError(
-            f"{problem}. Name the column of times with --map time=COLUMN. "
-            + describe(columns, sample)
-        )
+        advice = f"Name the column of times with --map time=COLUMN. {describe(columns, sample)}"
+        raise MoodvaneError(problem if "--" in trial.problem else f"{problem}. {advice}")
     _settle_zone(trial, reading)
     midnights = [stamp.moment.time() == time() for stamp in trial.stamps]
     timing.only_dates = len(midnights) >= 20 and all(midnights)

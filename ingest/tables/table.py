@@ -1,6 +1,7 @@
 """Finds a table's header among its first rows, and reads the rows below it."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterator
 from itertools import chain, islice
 
 from ..batch import Batch, NotPosts, Rejected, RowError
@@ -19,6 +20,7 @@ HEADER_ROWS = 50
 SAMPLE_ROWS = 1_000
 _PATIENT_ROWS = 200_000
 _BATCH_ROWS = 2_000
+_FORMULA = re.compile(r"[\t\n]|\s*[=+\-@＝＋－＠]")
 
 
 def header_merit(row: Row, mapping: dict[str, str]) -> int:
@@ -48,70 +50,74 @@ def _find_header(rows: list[Row], mapping: dict[str, str]) -> tuple[Row, int]:
 class Table:
     def __init__(self, head: list[Numbered], reading: Reading, separator: str = ",") -> None:
         self._reading, self._separator = reading, separator
-        self._rows = [row for _, row in head if isinstance(row, list)]
-        if not self._rows:
+        rows = [row for _, row in head if isinstance(row, list)]
+        if not rows:
             raise NotPosts("no rows can be read")
-        columns, above = _find_header(self._rows[:HEADER_ROWS], reading.options.mapping)
+        columns, above = _find_header(rows[:HEADER_ROWS], reading.options.mapping)
         lines = [line for line, row in head if isinstance(row, list)]
         self.header_line = lines[above - 1] if above else 0
-        self._use(columns, self._rows[above:])
+        self._use(columns, rows[above:])
 
     def _use(self, columns: Row, rows: list[Row]) -> None:
-        mapping = self._reading.options.mapping
         self._columns = [column.strip("\ufeff \t") for column in columns]
-        width = len(columns)
-        fields = {field: found[0] for field, found in candidates(columns, mapping).items()}
-        self._text = fields.get("text", 0)
-        rows = [row for row in rows if "".join(row).strip() and not self._is_header(row)]
-        self._aligner = Aligner(width, rows, {"text": 0} | fields, self._separator)
+        self.width = width = len(columns)
+        found = candidates(columns, self._reading.options.mapping)
+        fields = {"text": 0} | {field: indexes[0] for field, indexes in found.items()}
+        self._text = fields["text"]
+        rows = [row for row in rows if not self._is_filler(row)]
+        self._aligner = Aligner(width, rows, fields, self._separator)
         sample = [[*(row if len(row) == width else self._aligner.fit(row)), ""] for row in rows]
-        dialect = dialect_of(columns)
+        dialect, findings = dialect_of(columns), self._reading.findings
         self._layout = Layout(self._columns, sample, dialect, self._reading)
+        self._guarded = dialect.own and "Parquet" not in findings.formats
         if dialect.name:
-            self._reading.findings.saw(dialect.name)
+            findings.saw(dialect.name)
 
-    def _is_header(self, row: Row) -> bool:
-        """Whether a row is the header again. Quick enough to ask of every row."""
-        return len(row) == len(self._columns) and (
-            row[self._text].strip("\ufeff \t") == self._columns[self._text]
-            and row[-1].strip() == self._columns[-1]
-        )
+    def _is_filler(self, row: Row) -> bool:
+        """Whether a row is empty, or the header again."""
+        text = row[self._text].strip("\ufeff \t") if len(row) == self.width else ""
+        if text:
+            return text == self._columns[self._text] and row[-1].strip() == self._columns[-1]
+        return not any(map(str.strip, row))
 
-    def batches(self, rows: Iterable[Numbered]) -> Iterator[Batch]:
-        rows = iter(rows)
-        while block := list(islice(rows, _BATCH_ROWS)):
-            batch = Batch()
-            for index, (line, row) in enumerate(block):
-                if isinstance(row, Rejected):
-                    batch.rejected.append(row)
-                elif self._is_header(row) or not any(map(str.strip, row)):
-                    batch.ignored += 1
-                elif self._is_new_header(row):
-                    below = block[index + 1 : index + SAMPLE_ROWS]
-                    self._use(row, [cells for _, cells in below if isinstance(cells, list)])
-                    batch.ignored += 1
-                else:
-                    self._add(line, row, batch)
-            yield batch
+    def batch(self, rows: list[Numbered]) -> Batch:
+        batch, name = Batch(), self._reading.findings.name
+        for index, (line, row) in enumerate(rows):
+            if isinstance(row, Rejected):
+                batch.rejected.append(row)
+            elif self._is_filler(row) or (len(row) != self.width and self._restart(rows, index)):
+                batch.ignored += 1
+            else:
+                cells = row if len(row) == self.width else self._aligner.fit(row)
+                try:
+                    self._layout.add(
+                        [*(map(_unguard, cells) if self._guarded else cells), ""], batch
+                    )
+                except RowError as error:
+                    if self._restart(rows, index):
+                        batch.ignored += 1
+                    else:
+                        raw = self._separator.join(row)
+                        batch.rejected.append(Rejected(f"{name}:{line}", str(error), raw))
+        return batch
 
-    def _is_new_header(self, row: Row) -> bool:
-        """Whether another run, with other columns, starts here."""
-        if not _mostly_names(row):
+    def _restart(self, rows: list[Numbered], index: int) -> bool:
+        """Takes up the columns of a later run of the crawler, if this row is their header."""
+        row = rows[index][1]
+        if isinstance(row, Rejected) or any(cell[:1].isdigit() for cell in row):
             return False
-        return header_merit(row, self._reading.options.mapping) > 1
-
-    def _add(self, line: int, row: Row, batch: Batch) -> None:
-        cells = row if len(row) == len(self._columns) else self._aligner.fit(row)
-        try:
-            self._layout.add([*cells, ""], batch)
-        except RowError as error:
-            place = f"{self._reading.findings.name}:{line}"
-            batch.rejected.append(Rejected(place, str(error), self._separator.join(row)))
+        if header_merit(row, self._reading.options.mapping) < 2:
+            return False
+        below = (cells for _, cells in rows[index + 1 : index + 200] if isinstance(cells, list))
+        self._use(row, list(below))
+        return True
 
 
-def _mostly_names(row: Row) -> bool:
-    """A cheap first test for a header: no cell of one starts with a digit, or is long."""
-    return not any(cell[:1].isdigit() or len(cell) > 80 for cell in row)
+def _unguard(cell: str) -> str:
+    """A cell of our own export, without the marks that keep a spreadsheet from altering it."""
+    if cell[:1] == "'" and _FORMULA.match(cell, 1):
+        return cell[1:]
+    return cell[:-1] if cell[-1:] == "\t" and cell[-2:-1].isdigit() else cell
 
 
 def table_batches(rows: Iterator[Numbered], reading: Reading, separator: str) -> Iterator[Batch]:
@@ -124,6 +130,6 @@ def table_batches(rows: Iterator[Numbered], reading: Reading, separator: str) ->
         # A sorted file may spend its first rows on one day.
         head += islice(rows, _PATIENT_ROWS)
         table = Table(head, reading, separator)
-    below = [numbered for numbered in head if numbered[0] > table.header_line]
-    del head
-    yield from table.batches(chain(below, rows))
+    rows = chain((numbered for numbered in head if numbered[0] > table.header_line), rows)
+    while block := list(islice(rows, _BATCH_ROWS)):
+        yield table.batch(block)
