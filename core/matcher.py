@@ -68,13 +68,13 @@ class Matcher:
         terms_in = {text: self._terms_in(text) for text in set(texts)}
         written = map(self._written_by, authors, author_names) if self._authors else repeat(())
         spoken = map(self._languages.get, languages, repeat(()))
-        return list(map(self._decide, map(terms_in.get, texts), written, spoken))
+        return list(map(self._decide, map(terms_in.__getitem__, texts), written, spoken))
 
     def _terms_in(self, text: str) -> Found:
         hits = self._find(text, True)
         if not hits:
             return ()
-        found, tags = [], None
+        found, tags = set(), None
         text += " "  # Read as the neighbour of both the first letter and the last.
         for pattern, start, end in hits:
             number, left_edge, right_edge, hashtag = self._patterns[pattern]
@@ -87,14 +87,14 @@ class Matcher:
                 length = len(hashtag.value) if hashtag.prefix else None
                 if all(tag[:length] != hashtag.value for tag in tags):
                     continue
-            found.append(number)
-        return tuple(set(found))
+            found.add(number)
+        return tuple(found)
 
     def _written_by(self, author: str, author_name: str) -> Found:
         return self._authors.get(fold(author), ()) + self._authors.get(fold(author_name), ())
 
-    def _evaluate(self, *found: Found) -> tuple[int, ...]:
-        terms, candidates = set[int]().union(*found), set(self._always)
+    def _evaluate(self, in_text: Found, written: Found, spoken: Found) -> tuple[int, ...]:
+        terms, candidates = {*in_text, *written, *spoken}, set(self._always)
         for term in terms:
             candidates.update(self._needed_by[term])
         return tuple([index for index in sorted(candidates) if self._tests[index](terms)])

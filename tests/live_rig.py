@@ -66,7 +66,7 @@ class Rig:
 
     @property
     def status(self):
-        return self.sources()[-1]
+        return (self.sources() or [SourceStatus("none yet")])[-1]
 
     @property
     def texts(self):
@@ -96,13 +96,13 @@ class Rig:
         thread.start()
         try:
             if wait:
-                self.until(lambda: self.error or (self.saved and self.status.heard_at > began))
+                self.until(lambda: self.error or self.status.heard_at > began)
             yield
         finally:
             stop.set()
             thread.join()
             for reader in threading.enumerate():
-                if reader.name in self.saved:
+                if reader.name in [source.name for source in sources]:
                     reader.join()
 
     def until(self, condition):

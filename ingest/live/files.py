@@ -24,6 +24,8 @@ MAX_FILES = 20_000
 SAMPLE_BYTES = 4096
 # The cursor lists every file, so it is written now and then, not after each.
 CURSOR_SECONDS = 1
+# A file left alone this long is finished, even if its last row has no line break.
+FINISHED_SECONDS = 300
 
 
 class _Mark(msgspec.Struct, array_like=True):
@@ -34,7 +36,9 @@ class _Mark(msgspec.Struct, array_like=True):
     # Of what lies before the offset. If it changes, the file was rewritten.
     digest: int = 0
     # Size and time of change when it was last read to its end.
-    finished: tuple[int, int] = (-1, -1)
+    version: tuple[int, int] = (-1, -1)
+    # No last row of that version is waiting for its line break.
+    done: bool = False
 
 
 # By inode, which a file keeps when it is rotated to another name.
@@ -69,7 +73,7 @@ class FileSource:
             marks = {i: marks.get(i) or _Mark(str(path)) for i, (path, _) in found.items()}
             save_at = clock.now() + CURSOR_SECONDS
             for inode, (path, stat) in sorted(found.items(), key=lambda item: item[1][1].st_mtime):
-                for batch in self._new_rows(path, stat, marks[inode]):
+                for batch in self._new_rows(path, stat, marks[inode], clock.now()):
                     if due := clock.now() >= save_at:
                         save_at = clock.now() + CURSOR_SECONDS
                     yield Update(batch, msgspec.json.encode(marks).decode() if due else None)
@@ -89,15 +93,19 @@ class FileSource:
                 found[inode] = path, stat
         return found
 
-    def _new_rows(self, path: Path, stat: os.stat_result, mark: _Mark) -> Iterator[Batch]:
+    def _new_rows(
+        self, path: Path, stat: os.stat_result, mark: _Mark, now: float
+    ) -> Iterator[Batch]:
         mark.path, version = str(path), (stat.st_size, stat.st_mtime_ns)
-        if mark.finished == version:
-            return
-        # Same size yet changed: rewritten, maybe where the digest doesn't look.
-        if mark.finished[0] == stat.st_size or _digest(path, mark) != mark.digest:
+        finished = now - stat.st_mtime > FINISHED_SECONDS
+        if mark.version == version:
+            if mark.done or not finished:
+                return
+        # Changed, yet of the same size: rewritten, maybe where the digest doesn't look.
+        elif mark.version[0] == stat.st_size or _digest(path, mark) != mark.digest:
             mark.offset = 0
         try:
-            for batch, offset in read_growing(path, mark.offset, self._options):
+            for batch, offset in read_growing(path, mark.offset, self._options, finished):
                 mark.offset = offset
                 mark.digest = _digest(path, mark)
                 yield batch
@@ -106,7 +114,8 @@ class FileSource:
         except (MoodvaneError, OSError) as error:
             log.warning("file passed over until it changes", extra={"reason": str(error)})
             yield Batch(rejected=[Rejected(str(path), "unreadable file", str(error))])
-        mark.finished = version
+            finished = True
+        mark.version, mark.done = version, finished or mark.offset == stat.st_size
 
 
 def _by_inode(paths: Iterable[Path]) -> Found:

@@ -55,7 +55,7 @@ def run_sources(
     """
     clock = clock or Clock()
     saved = {status.name: status for status in journal.sources()}
-    statuses = {}
+    statuses: dict[str, SourceStatus] = {}
     reports = Queue[_Report](WAITING_REPORTS)
     try:
         for source in sources:
@@ -74,6 +74,7 @@ def run_sources(
                 _note(statuses[report.name], report)
             for name in {report.name for report in taken}:
                 journal.save_source(statuses[name])
+            metrics.alive("ingest")
             if statuses and all(status.state == "failed" for status in statuses.values()):
                 raise MoodvaneError("\n".join(f"{s.name}: {s.detail}" for s in statuses.values()))
     finally:

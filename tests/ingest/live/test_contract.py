@@ -5,8 +5,10 @@ import logging
 import pytest
 from live_rig import Killed
 from live_services import TOKEN, Bluesky, Files, Weibo, X
+from redis_server import shipped_scorer
 
 from moodvane.core.errors import MoodvaneError
+from moodvane.worker.pipeline import Delivery, Pipeline
 
 every_source = pytest.mark.parametrize("service_type", [X, Weibo, Bluesky, Files])
 every_service = pytest.mark.parametrize("service_type", [X, Weibo, Bluesky])
@@ -79,11 +81,19 @@ def test_a_failed_source_leaves_the_others_running(rig):
 
 @every_source
 @pytest.mark.parametrize("stored", [False, True], ids=["before the commit", "after the commit"])
-def test_a_kill_and_restart_loses_nothing(rig, stored):
+def test_a_kill_and_restart_counts_each_post_once(rig, store, stored):
+    store.start("live")
+    pipeline = Pipeline(store, shipped_scorer())
+    rig.sources, rig.save_source = store.sources, store.save_source
+
+    def sink(batch):
+        pipeline.process([Delivery("sources", batch.posts, batch.rejected, batch.ignored)])
+        rig.sink(batch)
+
     def dying_sink(batch):
         doomed = any("doomed" in post.text for post in batch.posts)
         if stored or not doomed:
-            rig.sink(batch)
+            sink(batch)
         if doomed:
             raise Killed
 
@@ -95,5 +105,8 @@ def test_a_kill_and_restart_loses_nothing(rig, stored):
     assert isinstance(rig.error, Killed)
     texts += rig.service.publish(150)
     rig.timeline.skip(3600)
-    with rig.running():
+    with rig.running(sink=sink):
         rig.receives(texts)
+    counts = store.status().counts
+    assert (counts.accepted, counts.rejected) == (len(texts), 0)
+    assert counts.duplicate > 0 or not stored

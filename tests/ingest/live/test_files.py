@@ -35,6 +35,17 @@ def test_a_half_written_row_waits_and_none_is_read_twice(rig):
     assert (len(rig.posts), rig.rejected) == (3, [])
 
 
+def test_a_last_row_with_no_line_break_is_read_once_the_file_is_left_alone(rig):
+    (rig.service.folder / "posts.csv").write_text(HEADER + row(1) + row(2).rstrip())
+    with rig.running():
+        polls(rig)
+        assert rig.texts == teas(1)
+        rig.timeline.skip(5 * 86_400)
+        rig.receives(teas(1, 2))
+        polls(rig)
+    assert len(rig.posts) == 2
+
+
 def test_a_rotated_file_is_read_to_its_end(rig):
     path = rig.service.path
     rig.service.table = f"[[sources.files]]\npath = '{path}'"
@@ -85,6 +96,6 @@ def test_an_unreadable_file_is_reported_once_and_the_others_read(rig):
 def test_it_says_when_nothing_is_there_and_waits(rig):
     rig.service.folder.rmdir()
     with rig.running(wait=False):
-        rig.until(lambda: rig.saved and "there is nothing at" in rig.status.detail)
+        rig.until(lambda: "there is nothing at" in rig.status.detail)
         rig.service.folder.mkdir()
         rig.receives(rig.service.publish(1))

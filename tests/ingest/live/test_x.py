@@ -66,7 +66,7 @@ def test_rules_follow_the_topics_and_leave_other_programs_alone(rig):
 def test_it_waits_for_a_topic(rig):
     rig.topics = []
     with rig.running(wait=False):
-        rig.until(lambda: rig.saved and rig.status.state == "paused")
+        rig.until(lambda: rig.status.state == "paused")
         assert "needs a topic" in rig.status.detail
         rig.topics = [Topic("tea", "tea")]
         rig.until(lambda: rig.status.state == "live")
