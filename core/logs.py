@@ -7,6 +7,8 @@ import re
 from datetime import UTC, datetime
 from urllib.parse import quote
 
+from .text import printable
+
 BLANK = "***"
 # Anything shorter would blank ordinary words and numbers, and so give itself away.
 SHORTEST_SECRET = 6
@@ -49,8 +51,7 @@ class TextLines(logging.Formatter):
         words = [str(fields.pop(name)) for name in ("time", "level", "message")]
         line = " ".join(words + [f"{name}={value!r}" for name, value in fields.items()])
         # A post's text must not move the cursor or start a line of its own.
-        line = "".join(char if char.isprintable() else repr(char)[1:-1] for char in line)
-        return f"{line}\n{trace}" if trace else line
+        return printable(line) + (f"\n{trace}" if trace else "")
 
 
 def _fields(record: logging.LogRecord) -> dict[str, object]:

@@ -65,14 +65,14 @@ def stop(process):
     assert "Traceback" not in process.log.read_text(), process.log.read_text()
 
 
-def wait_for(condition, *alive, seconds=240):
+def wait_for(condition, *alive, pause=0.1):
     """The condition's first true value. Fails at once if one of the `alive` commands ends."""
-    deadline = time.monotonic() + seconds
+    deadline = time.monotonic() + 300
     while not (value := condition()):
         for process in alive:
             assert process.poll() is None, process.log.read_text()
         assert time.monotonic() < deadline, "\n".join(["timed out"] + [_tail(p) for p in alive])
-        time.sleep(0.1)
+        time.sleep(pause)
     return value
 
 

@@ -12,13 +12,13 @@ from moodvane.store.topics import ALL_POSTS
 
 
 class Topic:
-    def __init__(self, broker, partitions=6):
+    def __init__(self, broker, session_seconds=3):
         self.servers, self.name = broker.address, f"posts-{uuid.uuid4().hex[:8]}"
         self.settings = KafkaSettings(
-            self.servers, self.name, group=self.name, partitions=partitions, session_seconds=3
+            self.servers, self.name, group=self.name, partitions=6, session_seconds=session_seconds
         )
         ensure_topic(self.settings, self.name)
-        self.partitions = [TopicPartition(self.name, number) for number in range(partitions)]
+        self.partitions = [TopicPartition(self.name, number) for number in range(6)]
         self.consumer = KafkaConsumer(bootstrap_servers=self.servers, reconnect_backoff_max_ms=500)
 
     def toml(self):
@@ -48,6 +48,10 @@ class Topic:
 
     def close(self):
         self.consumer.close()
+
+
+def busy_workers(store):
+    return sum(bool(report.numbers.get("partitions")) for report in store.health.roles())
 
 
 def volumes(store):

@@ -8,13 +8,9 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from cluster.processes import stop, wait_for
-from cluster.topic import volumes
+from cluster.topic import busy_workers, volumes
 
 from moodvane.worker.kafka_watermark import QUIET_SECONDS
-
-
-def busy_workers(store):
-    return sum(bool(report.numbers.get("partitions")) for report in store.health.roles())
 
 
 def test_two_workers_give_a_replays_volumes_though_one_is_killed(data, commands, configure, redis):

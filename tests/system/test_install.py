@@ -1,0 +1,77 @@
+"""Moodvane as users get it: from a wheel or a git URL, into an environment with no torch."""
+
+import json
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+from cluster.processes import Commands
+
+ROOT = Path(__file__).parents[2]
+PACKAGES = ("alerts", "cli", "core", "dashboard", "ingest", "models", "store", "worker")
+UV = [sys.executable, "-m", "uv", "--quiet"]
+
+
+def run(*command, cwd=None):
+    subprocess.run(command, cwd=cwd, check=True)
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    """The files that git would keep, as they are now, in a repository of their own."""
+    folder = tmp_path_factory.mktemp("repository")
+    listing = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
+    for name in subprocess.check_output(listing, cwd=ROOT, text=True).split("\0"):
+        if (ROOT / name).is_file():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, folder / name)
+    git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com"]
+    for step in "init --quiet", "add --all", "commit --quiet --no-gpg-sign --message files":
+        run(*git, *step.split(), cwd=folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def wheel(repository, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
+    # By way of a source archive, so that one is shown to be whole too.
+    run(*UV, "build", "--out-dir", folder, repository)
+    return next(folder.glob("*.whl"))
+
+
+def test_the_wheel_holds_every_module_script_and_model(repository, wheel):
+    wanted = {
+        f"moodvane/{path.relative_to(repository)}"
+        for package in PACKAGES
+        for path in (repository / package).rglob("*")
+        if path.is_file()
+    }
+    with zipfile.ZipFile(wheel) as archive:
+        held = {name for name in archive.namelist() if ".dist-info/" not in name}
+    assert held == wanted
+    assert {f"moodvane/models/pretrained/{code}/manifest.json" for code in ("en", "zh")} <= held
+
+
+@pytest.mark.parametrize("route", ["wheel", "git"])
+def test_an_install_replays_a_file_in_another_folder(route, repository, wheel, tmp_path):
+    environment, elsewhere = tmp_path / "environment", tmp_path / "else where"
+    source = wheel if route == "wheel" else f"git+{repository.as_uri()}"
+    run(*UV, "venv", "--python", sys.executable, environment)
+    run(*UV, "pip", "install", "--python", environment / "bin" / "python", source)
+    assert not list(environment.glob("lib/*/site-packages/torch"))
+
+    elsewhere.mkdir()
+    (elsewhere / "posts.csv").write_text(
+        "id,created_at,text\n"
+        "1,2024-05-01T10:00:00Z,I love this tea\n"
+        "2,2024-05-01T10:01:00Z,这家店的服务太差了\n",
+        encoding="utf-8",
+    )
+    commands = Commands(elsewhere, environment / "bin" / "moodvane")
+    commands.run("init")
+    summary = json.loads(commands.run("replay", "posts.csv", "--json").stdout)
+    assert summary["accepted"] == 2
+    assert summary["labels"]["unscored"] == 0
