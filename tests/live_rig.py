@@ -17,10 +17,10 @@ from moodvane.ingest.live.source import Clock
 
 
 class Timeline:
-    """Starts at a UTC midnight some days ago, so that no jump dates a post in the future."""
+    """Starts at a UTC midnight a year ago, so that no jump dates a post in the future."""
 
     def __init__(self):
-        self.offset = (time.time() // 86_400 - 4) * 86_400 - time.time()
+        self.offset = (time.time() // 86_400 - 365) * 86_400 - time.time()
         self.sleeps = []
 
     def now(self):
@@ -52,7 +52,7 @@ class Rig:
         self.service, self.timeline = service, service.clock
         self.topics = [Topic("tea", "tea")]
         self.posts, self.rejected, self.saved = [], [], {}
-        self.error = None
+        self.error, self.silence_seconds = None, 30
 
     def sink(self, batch):
         self.posts += batch.posts
@@ -76,9 +76,8 @@ class Rig:
     def toml(self, settings=""):
         if isinstance(self.service, Files):
             return f"{self.service.table}\n{settings}"
-        return (
-            f"{self.service.table}\nurl = '{self.service.url}'\nsilence_seconds = 0.5\n{settings}"
-        )
+        address = f"url = '{self.service.url}'\nsilence_seconds = {self.silence_seconds}"
+        return f"{self.service.table}\n{address}\n{settings}"
 
     @contextmanager
     def running(self, settings="", sink=None, wait=True):

@@ -66,3 +66,7 @@ class Source(Protocol):
 
     def read(self, cursor: str, clock: Clock) -> Iterator[Update]:
         """Reads from the cursor on; it is empty the first time. Posts may come more than once."""
+
+
+def post_times(batch: Batch) -> list[float]:
+    return [post.created_at.timestamp() for post in batch.posts if post.created_at]

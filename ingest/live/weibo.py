@@ -10,7 +10,7 @@ from ...core.settings.sources import WeiboSettings, WeiboTimeline
 from ...core.source_status import Gap
 from ..records import RecordDecoder
 from .http import connect, read_token, refusal
-from .source import Clock, Interrupted, SourceFailed, Update
+from .source import Clock, Interrupted, SourceFailed, Update, post_times
 
 PATHS: dict[WeiboTimeline, str] = {
     "home": "/2/statuses/home_timeline.json",
@@ -54,15 +54,15 @@ class WeiboSource:
             while True:
                 began = clock.now()
                 records, complete = self._since(place, client, clock)
-                records.sort(key=_id)
-                update = Update(self._decoder.decode(records, place=self.name))
-                if not complete:
-                    times = [p.created_at.timestamp() for p in update.batch.posts if p.created_at]
-                    end = min(times, default=began)
-                    update.gap = Gap(min(place.polled_at, end), end, "beyond Weibo's timeline")
+                oldest = began
+                for record in sorted(records, key=_id):
+                    batch = self._decoder.decode(record, place=self.name)
+                    oldest = min([oldest, *post_times(batch)])
+                    yield Update(batch)
+                gap = Gap(min(place.polled_at, oldest), oldest, "beyond the timeline's reach")
                 place = _Cursor(max([place.newest_id, *map(_id, records)]), began)
-                update.cursor = msgspec.json.encode(place).decode()
-                yield update
+                cursor = msgspec.json.encode(place).decode()
+                yield Update(cursor=cursor, gap=None if complete else gap)
                 clock.sleep(settings.poll_seconds)
 
     def _since(self, place: _Cursor, client: httpx.Client, clock: Clock) -> tuple[list[Any], bool]:

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator
-from typing import Any
+from contextlib import suppress
 
 import httpx
 import msgspec
@@ -20,41 +20,18 @@ from .source import (
     Interrupted,
     SourceFailed,
     Update,
+    post_times,
 )
 from .x_api import XApi
+from .x_cursor import DAY, Cursor, Hole
 from .x_rules import pack, rules_for
 
 log = logging.getLogger(__name__)
 
-DAY = 86_400
 MAX_RULES = 1000
 # Posts reach the stream, and then search, some seconds after they are written.
 DELAY_SECONDS = 30
 SEARCH_RETRY_SECONDS = 60
-
-
-class _Hole(msgspec.Struct):
-    """A stretch that the stream missed, still to be searched."""
-
-    start: float
-    end: float
-    query: str
-    page: str = ""
-
-
-class _Cursor(msgspec.Struct):
-    heard_at: float = 0
-    holes: list[_Hole] = []
-    day: int = 0
-    billed: int = 0
-    capped: bool = False
-
-    def add_hole(self, new: _Hole) -> None:
-        for hole in self.holes:
-            if hole.query == new.query and hole.end >= new.start and not hole.page:
-                hole.end = new.end
-                return
-        self.holes.append(new)
 
 
 class XSource:
@@ -91,7 +68,7 @@ class _Session:
 
     def __init__(self, api: XApi, settings: XSettings, cursor: str, clock: Clock) -> None:
         self._api, self._settings, self._clock = api, settings, clock
-        self._place = msgspec.json.decode(cursor or "{}", type=_Cursor)
+        self._place = msgspec.json.decode(cursor or "{}", type=Cursor)
         self._decoder = RecordDecoder()
         self._wanted: set[str] | None = None
         self._rules: dict[str, str] = {}
@@ -104,11 +81,10 @@ class _Session:
             yield self._note_outage()
             for line in lines:
                 batch = self._streamed(line) if line else Batch()
-                # Behind a slow sink the stream lags, so a post's own time says how far we have got.
-                times = [post.created_at.timestamp() for post in batch.posts if post.created_at]
-                if times or not line:
-                    reached = min([self._clock.now(), *times])
-                    self._place.heard_at = max(self._place.heard_at, reached)
+                # The stream can lag behind the clock, so the lines say how far it has got.
+                reached = self._place.reached
+                times = post_times(batch) if line else [reached + DELAY_SECONDS]
+                self._place.reached = min(max([reached, *times]), self._clock.now())
                 yield self._update(batch)
                 yield from self._fill()
                 self._pause_at_cap()
@@ -125,30 +101,33 @@ class _Session:
 
     def _note_outage(self) -> Update:
         place, now = self._place, self._clock.now()
-        gap, start = None, place.heard_at - DELAY_SECONDS
+        gap = None
         if place.capped:
-            # Fetching it now would spend the new day's cap on the old day's posts.
-            gap = Gap(place.heard_at, now, "the daily cap was reached")
-        elif place.heard_at:
-            reach = now - self._settings.fill_hours * 3600
-            if place.heard_at < reach:
-                gap = Gap(place.heard_at, reach, "the outage was longer than fill_hours")
-            if reach < now:
+            # Fetching these now would spend the new day's cap on the old day's posts.
+            start = min([place.reached, *(hole.start for hole in place.holes)])
+            gap, place.holes = Gap(start, now, "the daily cap was reached"), []
+        elif place.reached:
+            start = max(place.reached - DELAY_SECONDS, now - self._settings.fill_hours * 3600)
+            if place.reached < start:
+                gap = Gap(place.reached, start, "the outage was longer than fill_hours")
+            if start < now:
                 for query in pack(sorted(self._rules.values())):
-                    place.add_hole(_Hole(max(start, reach), now, query))
-        place.heard_at = now
+                    place.add_hole(Hole(start, now, query))
+        place.reached = now
         return self._update(Batch(), gap)
 
     def _streamed(self, line: bytes) -> Batch:
-        try:
+        # A line of any other shape is the decoder's to reject.
+        with suppress(ValueError, RecursionError, AttributeError, LookupError, TypeError):
             record = msgspec.json.decode(line)
-            matched = {rule["id"] for rule in record.get("matching_rules", ())}
-        except (ValueError, RecursionError, AttributeError, LookupError, TypeError):
-            return self._decoder.decode(line, place="x")
-        self._bill(record)
-        if matched and matched.isdisjoint(self._rules):
-            return Batch(ignored=1)  # Another program's rule asked for it.
-        return self._decoder.decode(record, place="x")
+            self._place.bill(record, self._clock.now())
+            ours = [
+                str(rule["id"]) in self._rules or rule.get("tag") == self._settings.tag
+                for rule in record.get("matching_rules", ())
+            ]
+            if ours and not any(ours):
+                return Batch(ignored=1)  # Another program's rule asked for it.
+        return self._decoder.decode(line, place="x")
 
     def _fill(self) -> Iterator[Update]:
         holes, now = self._place.holes, self._clock.now()
@@ -163,11 +142,10 @@ class _Session:
                 return
             except SourceFailed as error:
                 del holes[0]
-                yield self._update(
-                    Batch(), Gap(hole.start, hole.end, redact(f"search failed: {error}"))
-                )
+                reason = redact(f"search failed: {error}")
+                yield self._update(Batch(), Gap(hole.start, hole.end, reason))
                 continue
-            self._bill(page)
+            self._place.bill(page, now)
             hole.page = page.get("meta", {}).get("next_token", "")
             if not hole.page:
                 del holes[0]
@@ -176,17 +154,8 @@ class _Session:
             batch.posts.reverse()
             yield self._update(batch)
 
-    def _bill(self, answer: dict[str, Any]) -> None:
-        """Counts every post that X sends, repeats and included ones too, so as to err high."""
-        self._posts_left()
-        data, includes = answer.get("data"), answer.get("includes") or {}
-        self._place.billed += len(data) if isinstance(data, list) else bool(data)
-        self._place.billed += len(includes.get("tweets") or includes.get("posts") or ())
-
     def _posts_left(self) -> int:
-        if (day := int(self._clock.now() // DAY)) != self._place.day:
-            self._place.day, self._place.billed = day, 0
-        return self._settings.max_posts_per_day - self._place.billed
+        return self._settings.max_posts_per_day - self._place.billed_today(self._clock.now())
 
     def _pause_at_cap(self) -> None:
         if self._posts_left() <= 0:

@@ -17,7 +17,7 @@ every_service = pytest.mark.parametrize("service_type", [X, Weibo, Bluesky])
 @every_source
 @pytest.mark.parametrize("trouble", ["disconnect", "stall"])
 def test_an_outage_loses_nothing(rig, trouble):
-    service = rig.service
+    service, rig.silence_seconds = rig.service, 0.5
     with rig.running():
         texts = service.publish(3)
         rig.receives(texts)

@@ -40,7 +40,7 @@ def test_a_last_row_with_no_line_break_is_read_once_the_file_is_left_alone(rig):
     with rig.running():
         polls(rig)
         assert rig.texts == teas(1)
-        rig.timeline.skip(5 * 86_400)
+        rig.timeline.skip(400 * 86_400)
         rig.receives(teas(1, 2))
         polls(rig)
     assert len(rig.posts) == 2

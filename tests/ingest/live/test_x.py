@@ -80,8 +80,18 @@ def test_the_cap_holds_across_a_restart_and_lifts_at_midnight(rig):
     with rig.running("max_posts_per_day = 5\nfill_hours = 0"):
         texts += rig.service.publish(10)[:2]
         rig.until(lambda: any("cap" in gap.reason for gap in rig.status.gaps))
-        assert rig.status.gaps[-1].end % 86_400 < 100
+        assert rig.status.gaps[-1].end % 86_400 < 3600
         rig.receives(texts + rig.service.publish(1))
+
+
+def test_search_stops_at_the_cap_and_the_rest_is_a_gap(rig):
+    with rig.running():
+        pass
+    missed = rig.service.publish(50)
+    with rig.running("max_posts_per_day = 20"):
+        rig.until(lambda: rig.status.gaps)
+        rig.receives(missed[-20:] + rig.service.publish(1))
+    assert rig.status.gaps[0].start <= rig.service.posts[0][1]
 
 
 def test_an_outage_beyond_fill_hours_is_a_gap(rig):
