@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "It looks in every workspace, unless --workspace names one."
     parser.add_argument("--post", action="append", default=[], metavar="ID", help="a post's id")
     parser.add_argument(
-        "--author", action="append", default=[], metavar="ID", help="an author's id"
+        "--author", action="append", default=[], metavar="ID", help="an author's id or handle"
     )
     parser.add_argument(
         "--all", action="store_true", help="remove the whole workspace that --workspace names"

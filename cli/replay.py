@@ -87,7 +87,11 @@ def run(args: argparse.Namespace) -> None:
             bar = playing.enter_context(_Progress(archives))
             keep = spill.keep if write else None
             how = Playback(args.batch_size, args.speed, bar.update, bar.scored, rejects.add, keep)
-            replay(store, archives, scorer, config, how)
+            try:
+                replay(store, archives, scorer, config, how)
+            except KeyboardInterrupt:
+                bar.write("Stopped. The same command goes on from here.", sys.stderr)
+                raise
             if write:
                 for posts in spill.scored_posts():
                     write(posts)

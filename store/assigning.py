@@ -18,8 +18,12 @@ MATCHED_COLUMNS = ("searchable", "author", "author_name", "language")
 
 
 def match_table(matcher: Matcher, table: pa.Table) -> list[tuple[int, ...]]:
-    texts, authors, names, languages = (table[name].to_pylist() for name in MATCHED_COLUMNS)
-    return matcher.match_columns(texts, authors, names, languages)
+    # Lazily, since few queries look at authors.
+    texts, *others = (
+        chain.from_iterable(chunk.to_pylist() for chunk in table[name].chunks)
+        for name in MATCHED_COLUMNS
+    )
+    return matcher.match_columns(list(texts), *others)
 
 
 class Assigner:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO
 from urllib.parse import quote
 
-from redis import RedisError
+from redis import BusyLoadingError, RedisError
 
 from ..core.errors import MoodvaneError
 from .connection import connect
@@ -18,6 +18,7 @@ from .connection import connect
 if sys.platform != "win32":
     import fcntl
 
+ANSWER_SECONDS = 30
 OPTIONS = {
     "port": "0",
     "unixsocketperm": "700",
@@ -73,23 +74,26 @@ def sole_pipeline(data_dir: Path, workspace: str) -> Iterator[None]:
 def _attach_or_start(folder: Path) -> tuple[str, subprocess.Popen[bytes] | None]:
     # The server holds this file's lock while it lives, and the file holds its URL.
     address, keeper = folder / "server.lock", None
-    while True:
+    deadline = time.monotonic() + ANSWER_SECONDS
+    while time.monotonic() < deadline:
         with address.open("a") as lock:
             if _try_lock(lock):
                 if keeper:
                     keeper.wait()
-                    said = (folder / "server.log").read_text(errors="replace").strip()
-                    raise MoodvaneError(
-                        f"the embedded server could not open {folder}. It said:\n{said[-600:]}"
-                    )
+                    break
                 keeper = _start(folder, lock)
-        # It is not listening yet, or still loading its data.
-        with suppress(RedisError):
+        try:
             if url := address.read_text():
                 with connect(url) as redis:
                     redis.ping()
                 return url, keeper
+        except BusyLoadingError:
+            deadline = time.monotonic() + ANSWER_SECONDS
+        except RedisError:
+            pass  # It is not listening yet.
         time.sleep(0.02)
+    said = (folder / "server.log").read_text(errors="replace").strip()
+    raise MoodvaneError(f"the embedded server in {folder} doesn't answer. It said:\n{said[-600:]}")
 
 
 def _start(folder: Path, lock: IO[str]) -> subprocess.Popen[bytes]:

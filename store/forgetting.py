@@ -8,9 +8,11 @@ from contextlib import suppress
 import msgspec
 from redis import ResponseError
 
+from ..core.errors import MoodvaneError
 from ..core.history import context_key
 from ..core.matcher import searchable
 from ..core.post import Post, id_key
+from ..core.query import any_of
 from ..core.text import own_words
 from .blocks import Blocks
 from .columns import keys_of, post_columns, posts_of, with_columns
@@ -23,7 +25,7 @@ def forget(store: Store, post_ids: Collection[str] = (), authors: Collection[str
     """Deletes these posts and those of these authors, and returns how many were stored."""
     platforms = {platform for platform, _ in store.rollups.facets()}
     keys = {id_key(platform, id) for platform in platforms for id in post_ids}
-    ids = set(post_ids)
+    ids, authors = set(post_ids), {*authors, *(_author_id(store, one) for one in authors)}
     for author in authors:
         for table in store.posts.tables(Selection(author=author), ["key", "record"]):
             keys.update(keys_of(table))
@@ -43,6 +45,16 @@ def forget(store: Store, post_ids: Collection[str] = (), authors: Collection[str
     names = "|".join(map(re.escape, [*post_ids, *authors]))
     store.health.forget_rejects(re.compile(rf"(?<!\w)(?:{names})(?!\w)").search)
     return store.edits.delete(sorted(keys))
+
+
+def _author_id(store: Store, given: str) -> str:
+    """Users know an author's handle more often than the id."""
+    written_by = Selection(query="from:" + any_of([given.removeprefix("@")]))
+    ids = set(store.posts.table(written_by, ["author"])["author"].to_pylist()) - {""}
+    if len(ids) > 1 and given not in ids:
+        choices = ", ".join(sorted(ids)[:10])
+        raise MoodvaneError(f"several authors go by {given!r}: give one of their ids ({choices})")
+    return ids.pop() if len(ids) == 1 else given
 
 
 def rewrite_log(store: Store) -> None:
@@ -74,7 +86,9 @@ def _scrub_blocks(store: Store, ids: Collection[str], authors: Collection[str]) 
 
 def _without_copies(post: Post, ids: Collection[str], authors: Collection[str]) -> Post:
     original = post.original
-    quoted = original and (original.id in ids or original.author in authors)
+    quoted = original and (
+        original.id in ids or original.author in authors or original.author_name in authors
+    )
     if original and quoted:
         post = msgspec.structs.replace(post, original=None)
     if post.parent_id in ids or (original and quoted and post.parent_id in ("", original.id)):

@@ -64,13 +64,14 @@ def _check_positions(deliveries: Sequence[Delivery], lanes: dict[str, Lane]) -> 
 
 def admit(store: Store, change: Transaction, deliveries: Sequence[Delivery]) -> Admitted:
     """Also moves each lane on, in `change`. A lane has one delivery at most."""
-    lanes, swept = store.lanes(), store.status().marks_from
+    lanes = store.lanes()
     _check_positions(deliveries, lanes)
+    unseen = list(_unseen(store, deliveries))
+    # Read after the marks, so that a sweep in between can't make a repeat look new.
+    swept = store.status().marks_from
     lateness = store.settings.lateness_days * DAY
     result, turns = Admitted(), [np.empty(0)]
-    for delivery, (posts, times, rejected) in zip(
-        deliveries, _unseen(store, deliveries), strict=True
-    ):
+    for delivery, (posts, times, rejected) in zip(deliveries, unseen, strict=True):
         old = lanes.get(delivery.lane)
         lane, watermarks = (old or Lane()).after(times)
         move_lane(change, delivery.lane, old, replace(lane, position=delivery.end))

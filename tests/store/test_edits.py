@@ -67,11 +67,11 @@ def test_an_edit_replaces_and_a_repeat_undoes_nothing(store, batch_size):
     assert store.rollups.series(["threads"], START, START + DAY, 60).authors[0, 0].sum() == 1
 
 
-@pytest.mark.parametrize("who", [{"post_ids": ["1"]}, {"authors": ["u1"]}])
+@pytest.mark.parametrize("who", [{"post_ids": ["1"]}, {"authors": ["u1"]}, {"authors": ["@Ann"]}])
 def test_forget_removes_the_words_wherever_they_were_carried(store, who):
     secret = "my quokka is ill"
     posts = [
-        post(1, 0, secret),
+        post(1, 0, secret, author_name="ann"),
         post(2, 1, "", kind="repost", parent_id="1", original=Original(secret, "1", "u1")),
         post(3, 2, "poor thing", kind="reply", parent_id="1", parent_text=secret),
         post(4, 3, f"oh no //@someone: {secret}", parent_id="1"),
@@ -88,3 +88,10 @@ def test_forget_removes_the_words_wherever_they_were_carried(store, who):
     assert store.posts.search(Selection(query="quokka")).total == 0
     assert post_key(posts[0]) not in remembered(store)
     assert fill(store, posts[:1]).accepted == 5
+
+
+def test_forget_does_not_guess_between_namesakes(store):
+    fill(store, [post(1, author_name="Ann"), post(2, author_name="Ann")])
+    with pytest.raises(MoodvaneError, match="u1, u2"):
+        forget(store, authors=["Ann"])
+    assert len(stored(store)) == 2

@@ -4,9 +4,12 @@ import shutil
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC
 
 import numpy as np
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 from made_up import DAY, START, TOPICS, dump, post, rollups, stored, stream, totals
 from msgspec.structs import replace
 from redis import OutOfMemoryError
@@ -207,3 +210,27 @@ def test_swapping_the_model_keeps_rollups_and_ignores_the_old_vocabulary(new_sto
 
     assert in_context(shipped_scorer(), False) != in_context(shipped_scorer(), True)
     assert in_context(load(folder), False) == in_context(load(folder), True)
+
+
+ODD = st.text(max_size=8)
+ODD_POSTS = st.builds(
+    Post,
+    text=ODD,
+    id=st.sampled_from(["", "1", "2", "\0"]),
+    created_at=st.none() | st.datetimes(timezones=st.just(UTC)),
+    author=ODD,
+    parent_id=st.sampled_from(["", "1", "2"]),
+    platform=st.sampled_from(["", "x", '"\0']),
+    action=st.sampled_from(["create", "create", "edit", "delete"]),
+    likes=st.integers(),
+)
+
+
+@settings(max_examples=30, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(ODD_POSTS, max_size=12), st.integers(1, 12))
+def test_whatever_arrives_the_books_balance(new_store, posts, batch_size):
+    store = new_store()
+    counts = fill(store, posts, TOPICS, batch_size=batch_size)
+    assert counts.read == len(posts)
+    assert counts.duplicate >= 0
+    assert sum(totals(store)) == len(stored(store)) == counts.accepted - counts.deleted
