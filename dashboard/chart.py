@@ -46,6 +46,7 @@ class Chart:
         self.plots: list[Plot] = []
         self.shades: list[Stretch] = []
         self.marks: list[Stretch] = []
+        self.selected: Stretch | None = None
         # For each bucket, the rows of its tooltip: a style, a name and a value.
         self.tips: list[list[tuple[str, str, str]]] = [[] for _ in self.middles]
 

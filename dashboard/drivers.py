@@ -60,13 +60,14 @@ def _rising_terms(now: list[StoredPost], before: list[StoredPost]) -> list[Rise]
 
 def _rising_hashtags(now: list[StoredPost], before: list[StoredPost]) -> list[Rise]:
     def count(posts: list[StoredPost]) -> Counter[str]:
-        texts = (post.text or (post.original.text if post.original else "") for post in posts)
-        return Counter(tag for text in texts if "#" in text for tag in hashtags(text))
+        return Counter(tag for text in map(said, posts) if "#" in text for tag in hashtags(text))
 
     tags, earlier = count(now), count(before)
-    counts = [(tag, n, earlier[tag]) for tag, n in tags.items() if n > 1]
-    gains = {rise: rise.now - (rise.before or 0) for rise in _rises(counts, len(now), len(before))}
-    return [rise for rise in sorted(gains, key=gains.__getitem__)[::-1] if gains[rise] > 0][:SHOWN]
+    scale = len(now) / len(before) if before else 0
+    gains = Counter({tag: n - scale * earlier[tag] for tag, n in tags.items()})
+    # Beyond what counting noise would give.
+    rose = [tag for tag, gain in gains.most_common() if gain**2 >= 4 * tags[tag] and gain > 0]
+    return _rises([(tag, tags[tag], earlier[tag]) for tag in rose[:SHOWN]], len(now), len(before))
 
 
 def _groups(posts: list[StoredPost], key: Callable[[StoredPost], object]) -> list[list[StoredPost]]:

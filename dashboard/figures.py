@@ -7,13 +7,15 @@ import numpy as np
 from ..alerts.wording import headline
 from ..store.notes import Note
 from .chart import Chart, Plot, Styled, labelled
-from .drawing import Scale, line, steps
+from .drawing import Scale, bars, line, steps
 from .mood import Floats
 from .scope import CLASSES, Scope
 from .series import Series
 from .standing import Standing
 from .view import span_text
 from .wording import number, percent
+
+SPARKLINE_NET = 60
 
 
 def topic_chart(scope: Scope, standing: Standing, notes: Sequence[Note]) -> Chart:
@@ -27,6 +29,7 @@ def topic_chart(scope: Scope, standing: Standing, notes: Sequence[Note]) -> Char
     scale = Scale.covering(series.volume, np.minimum(high, 2 * series.posts.sum(1).max()))
     layers = [("normal", steps(chart.x, scale.y(low), scale.y(high)))]
     layers += chart.stack(scale, CLASSES, series.posts)
+    layers.append(("limit", line(chart.x.repeat(2)[1:-1], scale.y(high).repeat(2))))
     legend = [(f"bar {name}", words(name)) for name in CLASSES] + [("normal", words("normal"))]
     title = words("posts_per", step=words.duration(standing.step))
     chart.plots.append(Plot(title, labelled(scale, number), layers, legend))
@@ -39,7 +42,7 @@ def topic_chart(scope: Scope, standing: Standing, notes: Sequence[Note]) -> Char
 
     chart.shade_gaps(series)
     if scope.view.span:
-        chart.shades.append(chart.place(*scope.span, "selected"))
+        chart.selected = chart.place(*scope.span, "selected")
     for incident in standing.incidents:
         span = incident.first.since, incident.resolved or scope.now
         link = scope.link(span=span_text(*span))
@@ -75,13 +78,13 @@ def comparison_chart(scope: Scope, all_series: Sequence[Series]) -> Chart:
 def sparklines(series: Series) -> dict[str, Styled]:
     """A topic's sentiment and its volume, small. Sentiment has one scale for every topic."""
     x = np.interp(series.edges, series.edges[[0, -1]], [0, 100])
-    net = line((x[:-1] + x[1:]) / 2, Scale([-100, 100]).y(series.rolling[0]))
+    mood, net = Scale([-SPARKLINE_NET, SPARKLINE_NET]), series.rolling[0]
     scale = Scale([0, max(series.posts.sum(1).max(), 1)])
-    floor = scale.y(series.volume * 0)
     return {
-        "net": [("zero", "M0,50H100"), ("line net", net)],
-        "volume": [
-            ("bar neutral", steps(x, floor, scale.y(series.volume))),
-            ("bar negative", steps(x, floor, scale.y(series.posts[:, 0]))),
+        "net": [
+            ("zero", "M0,50H100"),
+            ("bar positive", bars(x, mood.y(net * 0), mood.y(net))),
+            ("bar negative", bars(x, mood.y(net), mood.y(net * 0))),
         ],
+        "volume": [("bar neutral", bars(x, scale.y(series.volume * 0), scale.y(series.volume)))],
     }

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..store.topics import ALL_POSTS
 from .buckets import DAY, HOUR, MINUTE, Times
-from .mood import Floats, Mood, mood_of, net_sentiment, trailing_sums
+from .mood import MIN_POSTS, Floats, Mood, mood_of, net_sentiment, trailing_sums
 from .scope import Scope
 
 # A bucket's state. In the last two nothing is known, which is not the same as no posts.
@@ -20,7 +20,7 @@ OK, PARTIAL, GAP, UNTRACKED = range(4)
 MAX_ROLLUPS = 100_000
 # A silence of the whole stream is a gap once this many posts would usually have come.
 SILENCE_POSTS = 100
-WINDOW_POSTS, MAX_WINDOW = 100, 8
+WINDOW_POSTS, SMOOTH_WINDOW = 100, 8
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,8 @@ class Series:
     folded: Floats  # the same, with copies and an author's repeats counted once
     authors: Floats  # [n]; NaN where a bucket joins several rollups, whose authors overlap
     states: NDArray[np.int64]  # [n]
+    # The same length of time just before, where it was loaded. The rolling window starts in it.
+    before: "Series | None" = None
 
     @property
     def volume(self) -> Floats:
@@ -53,12 +55,17 @@ class Series:
         """How many buckets the rolling sentiment joins: few, where posts are many."""
         scored = self.posts[:, :3].sum(1)
         usual = np.median(scored[scored > 0]) if scored.any() else 1
-        return int(min(np.ceil(WINDOW_POSTS / usual), MAX_WINDOW))
+        smooth = min(np.ceil(WINDOW_POSTS / usual), SMOOTH_WINDOW)
+        # A thin topic may reach further back, to have a verdict at all.
+        needed = min(np.ceil(2 * MIN_POSTS / usual), len(scored) // 2)
+        return int(max(smooth, needed))
 
     @cached_property
     def rolling(self) -> tuple[Floats, Floats]:
         """Rolling net sentiment and its margin, NaN in gaps and where posts are too few."""
-        posts, folded = (trailing_sums(counts, self.window) for counts in (self.posts, self.folded))
+        parts = [self.before, self] if self.before else [self]
+        counts = np.concatenate([np.stack([part.posts, part.folded], 1) for part in parts])
+        posts, folded = trailing_sums(counts, self.window)[-len(self.posts) :].swapaxes(0, 1)
         return net_sentiment(posts * (self.states < GAP)[:, None], folded)
 
 

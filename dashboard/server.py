@@ -95,7 +95,7 @@ def serve(
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", f"{__package__}.app"],
             stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
+            stdout=2,  # its logs; our standard output may be JSON
             pass_fds=[launch.listener],
             start_new_session=True,  # Ctrl-C is for the parent, which then stops the child
         )

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -59,15 +59,15 @@ class Standing:
         return waiting, bool(self.open_incidents), worry
 
 
-def _change(series: Series, before: Series) -> Change | None:
+def _change(series: Series) -> Change | None:
     def between(earlier: Mood | None, later: Mood | None, by_halves: bool) -> Change | None:
         if earlier is None or later is None:
             return None
         points = later.net - earlier.net
         return Change(points, abs(points) > math.hypot(earlier.margin, later.margin), by_halves)
 
-    if np.isfinite(before.volume).any():
-        return between(before.mood, series.mood, by_halves=False)
+    if series.before and np.isfinite(series.before.volume).any():
+        return between(series.before.mood, series.mood, by_halves=False)
     known = np.flatnonzero(np.isfinite(series.volume))
     first, second = (mood_of(series.posts[i], series.folded[i]) for i in np.array_split(known, 2))
     return between(first, second, by_halves=True)
@@ -93,19 +93,13 @@ def standings(scope: Scope, topics: Sequence[str], buckets: int = CHART_BUCKETS)
     reach = max(HISTORY_SECONDS, LEAD_IN_BUCKETS * step)
     lead_edges = boundaries(start - reach, start + 1, max(step, HOUR), scope.words.zone)[:-1]
     incidents = Incidents(scope.store).between(start, end)
-    found = [
-        Standing(
-            series,
-            step,
-            _normal(scope, series, lead_in, step),
-            _change(series, before),
-            [one for one in incidents if one.topic == series.topic and one.kind != "silence"],
-        )
-        for series, before, lead_in in zip(
-            load_series(scope, topics, edges),
-            load_series(scope, topics, np.array([2 * start - end, start])),
-            load_series(scope, topics, lead_edges),
-            strict=True,
-        )
-    ]
+    stretches = edges, edges - (end - start), lead_edges
+    found = []
+    for now, before, lead_in in zip(
+        *(load_series(scope, topics, s) for s in stretches), strict=True
+    ):
+        series = replace(now, before=before)
+        own = [one for one in incidents if one.topic == now.topic and one.kind != "silence"]
+        normal = _normal(scope, series, lead_in, step)
+        found.append(Standing(series, step, normal, _change(series), own))
     return sorted(found, key=lambda standing: standing.concern, reverse=True)

@@ -12,7 +12,7 @@ from ..store.search import Selection
 from ..store.store import Store
 
 REPLIES = 10
-KEY_WORDS = 8
+KEY_WORDS, LEAST_WEIGHT = 8, 0.05
 
 _ADDRESSES = {"x": "https://x.com/i/status/{}", "weibo": "https://m.weibo.cn/detail/{}"}
 
@@ -22,7 +22,7 @@ class Story:
     post: StoredPost
     # The root, then the parent, where they are stored.
     above: list[StoredPost]
-    # The thread's latest other posts, and how many it has in all.
+    # The thread's latest other posts that have words, and how many it has in all.
     thread: list[StoredPost]
     thread_size: int
     # The earlier posts that the model read with it, by kind of context.
@@ -61,11 +61,13 @@ def story(store: Store, scorer: Scorer, key: str) -> Story | None:
     size, thread = 1, []
     if conversation := conversation_of(post):
         where = Selection(thread=conversation, platform=post.platform)
-        members = store.posts.search(where, REPLIES)
+        members = store.posts.search(where, 10 * REPLIES)
         size = members.total
-        thread = [one for one in members.posts[::-1] if one.key not in (post.key, *above)]
+        others = [one for one in members.posts if one.text and one.key not in (post.key, *above)]
+        thread = others[:REPLIES][::-1]
     label = max(LABELS, key=lambda name: getattr(post, name)) if post.alone else None
     weights = dict(scorer.explain(post, label=label).words) if label else {}
-    strongest = sorted(weights.items(), key=lambda pair: -abs(pair[1]))[:KEY_WORDS]
+    telling = [pair for pair in weights.items() if abs(pair[1]) >= LEAST_WEIGHT]
+    strongest = sorted(telling, key=lambda pair: -abs(pair[1]))[:KEY_WORDS]
     kept = {kind: posts for kind, keys in context.items() if (posts := stored(keys))}
     return Story(post, stored(above), thread, size, kept, label, strongest)

@@ -14,7 +14,7 @@ from ..scope import Scope
 from ..view import RANGES, YEARS, View
 from ..wording import Wording
 from .panel import live, panel
-from .session import bound, change_view, show_view, site
+from .session import bound, change_view, go, show_view, site
 
 
 def heading(scope: Scope, title: str, *controls: Callable[[Scope], None]) -> None:
@@ -41,7 +41,7 @@ def topic_list(scope: Scope) -> None:
         names,
         format_func=scope.title,
         label_visibility="collapsed",
-        width=240,
+        width=280,
         **bound("topic", scope.view.topic or ALL_POSTS, author="", thread=""),
     )
 
@@ -73,8 +73,7 @@ def period(scope: Scope) -> None:
         end = time_input(scope, "to", scope.period[1])
         if st.form_submit_button(words("apply"), type="primary"):
             if start < end:
-                change_view(start=link_time(start), end=link_time(end), span="")
-                st.rerun()
+                go(scope.link(start=link_time(start), end=link_time(end), span=""))
             st.error(words("backwards", span=words.span(start, end)))
 
 

@@ -9,12 +9,11 @@ from redis import RedisError
 from ..markup import TEMPLATES
 from ..pages import STYLE
 from ..scope import Scope
-from ..view import View
 from . import compare, health, incidents, overview, search, topic, topics
 from .controls import heading, language_switch, settings
 from .panel import REFRESH_SECONDS, explained, panel
 from .post import open_post
-from .session import Site, current_scope, current_wording, restore_view, show_view
+from .session import Site, current_scope, current_view, current_wording, restore_view, show_view
 
 PAGES: dict[str, Callable[[Scope], None]] = {
     "overview": overview.show,
@@ -79,12 +78,11 @@ def show(site: Site) -> None:
         for name in PAGES
     }
     current = st.navigation(list(pages.values()), position="top")
-    if destination := st.session_state.pop("destination", None):
-        name, _, query = destination.partition("?")
-        view = st.session_state["view"] = View.from_query(query)
-        if pages.get(name, current) is not current:
-            st.switch_page(pages[name], query_params=view.parameters())
-        show_view(view)
+    wanted = pages.get(st.session_state.get("destination", "").partition("?")[0], current)
+    if wanted is not current:
+        st.switch_page(wanted, query_params=current_view().parameters())
+    st.session_state.pop("destination", None)
+    show_view(current_view())
     st.set_page_config(f"{current.title} · Moodvane", _ICON, layout="wide")
     st.logo(_LOGO)
     st.html(f"<style>{_STYLE}</style>")

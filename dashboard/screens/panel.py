@@ -17,7 +17,7 @@ from ...store.connection import explain
 from ..markup import TEMPLATES, render
 from ..pages import page
 from ..scope import Scope
-from .session import current_scope, current_view, current_wording
+from .session import current_scope, current_view, current_wording, go
 
 REFRESH_SECONDS = 4
 
@@ -32,8 +32,8 @@ def _component() -> ComponentRenderer:
 
 def _mount(key: str, html: str) -> None:
     def follow() -> None:
-        st.session_state["destination"] = st.session_state[key]["go"]
-        st.rerun()
+        if link := st.session_state[key]["go"]:
+            go(link)
 
     data = {"html": html, "view": current_view().to_query(), "language": current_wording().language}
     _component()(key=key, data=data, on_go_change=follow)

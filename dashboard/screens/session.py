@@ -1,7 +1,7 @@
 """One reader's session: their view, kept in the page's address, and the store behind it."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NoReturn
 
 import streamlit as st
 from msgspec.structs import replace
@@ -30,13 +30,18 @@ def site() -> Site:
 
 
 def current_view() -> View:
-    parameters = {name: st.query_params.get_all(name) for name in st.query_params}
-    return View.from_parameters(parameters)
+    # Not read from the address: a refresh that was already on its way carries the old one.
+    view: View = st.session_state["view"]
+    return view
+
+
+def _address() -> View:
+    return View.from_parameters({name: st.query_params.get_all(name) for name in st.query_params})
 
 
 def show_view(view: View) -> None:
     st.session_state["view"] = view
-    if view != current_view():
+    if view != _address():
         st.query_params.from_dict(view.parameters())
 
 
@@ -44,10 +49,20 @@ def change_view(**changes: Any) -> None:
     show_view(replace(current_view(), **changes))
 
 
+def go(link: str) -> NoReturn:
+    """Follows a link of Scope.link. main.py, which knows the pages, does the rest."""
+    st.session_state["destination"] = link
+    st.rerun()
+
+
 def restore_view() -> None:
     """The menu clears the address, yet the topic and range should follow the reader."""
-    last = st.session_state.get("view", View())
-    show_view(current_view() if st.query_params else replace(last, **DETAILS))
+    if link := st.session_state.get("destination"):
+        st.session_state["view"] = View.from_query(link.partition("?")[2])
+    elif st.query_params:
+        st.session_state["view"] = _address()
+    else:
+        st.session_state["view"] = replace(st.session_state.get("view", View()), **DETAILS)
 
 
 def current_wording() -> Wording:
@@ -68,12 +83,10 @@ def current_scope() -> Scope:
 def bound(field: str, value: object, **resets: str) -> dict[str, Any]:
     """Arguments for a widget that shows `value` and changes one field of the view."""
     key = f"view_{field}"
-    # Only when the view has moved, or a refresh would undo what is being typed.
-    if key not in st.session_state or st.session_state.get(f"{key}_shown") != value:
-        st.session_state[key] = st.session_state[f"{key}_shown"] = value
+    st.session_state[key] = value
 
     def changed() -> None:
-        chosen = st.session_state[key] or ""
-        change_view(**{field: tuple(chosen) if isinstance(value, list) else chosen}, **resets)
+        if (chosen := st.session_state[key] or "") != (value or ""):
+            change_view(**{field: tuple(chosen) if isinstance(value, list) else chosen}, **resets)
 
     return {"key": key, "on_change": changed}

@@ -12,7 +12,7 @@ from ...store.search import Selection
 from ..scope import Scope
 from .controls import heading
 from .panel import explained, notice, panel
-from .session import change_view
+from .session import change_view, go
 
 PREVIEW = 6
 
@@ -25,8 +25,7 @@ def _save(scope: Scope, topic: Topic) -> None:
         while not wait([job], timeout=0.3).done:
             bar.progress(min(done[-1], 1.0), scope.words("filling_in"))
         job.result()
-    st.session_state["destination"] = scope.topic_link(topic.name)
-    st.rerun()
+    go(scope.topic_link(topic.name))
 
 
 def _remove(scope: Scope, name: str) -> None:

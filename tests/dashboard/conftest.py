@@ -10,11 +10,14 @@ from redis_server import fill
 from moodvane.alerts.alerter import Alerter
 from moodvane.core.config import Config
 from moodvane.core.post import Post
+from moodvane.core.settings.dashboard import DashboardSettings
 from moodvane.core.settings.topics import Topic
 from moodvane.dashboard.scope import Scope, wording_for
+from moodvane.dashboard.server import serve
 from moodvane.dashboard.view import View
 from moodvane.store.store import Store, connect
 
+PATIENCE = 30_000  # milliseconds
 TOPICS = [Topic("Bolt", "bolt"), Topic("Acme", "acme"), Topic("Tiny", "tiny")]
 CALM = ["I love my {}, it is wonderful", "So happy with {}, great job", "The {} shop opens at ten"]
 ANGRY = ["I hate {}, the battery exploded", "Terrible {} battery, awful and disgusting #recall"]
@@ -86,14 +89,30 @@ def look():
     return scope
 
 
-@pytest.fixture(scope="module")
-def browser():
+@pytest.fixture(scope="package")
+def tabs(redis_url):
+    """One server and one browser, whose cache the tests share."""
     from playwright.sync_api import expect, sync_playwright
 
-    expect.set_options(timeout=60_000)
+    expect.set_options(timeout=PATIENCE)
+    # With no path, Playwright takes the Chromium that `playwright install chromium` fetches.
     path = shutil.which("chromium") or shutil.which("chromium-browser")
-    with sync_playwright() as playwright:
-        # With no path, this is the Chromium that `playwright install chromium` fetches.
-        yield playwright.chromium.launch(
+    config = Config(dashboard=DashboardSettings(port=0))
+    with serve(config, redis_url, "") as server, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
             executable_path=path, args=["--disable-background-networking"]
         )
+        context = browser.new_context(
+            base_url=server.url,
+            locale="en-GB",
+            timezone_id="Asia/Shanghai",
+            viewport={"width": 1366, "height": 768},
+        )
+        context.set_default_timeout(PATIENCE)
+        yield context
+
+
+@pytest.fixture
+def page(tabs):
+    with tabs.new_page() as page:
+        yield page

@@ -12,6 +12,8 @@ from redis_server import fill
 
 from moodvane.cli.main import main
 from moodvane.core.post import Post, id_key
+from moodvane.ingest.labelled import read_labelled
+from moodvane.ingest.options import ReadOptions
 
 WHEN = datetime(2026, 3, 2, tzinfo=UTC)
 
@@ -57,13 +59,11 @@ def test_every_topics_series_adds_up_to_its_posts(fire, moodvane, step):
 
 @pytest.mark.parametrize("name", ["fixes.jsonl", "fixes.csv"])
 def test_corrections_export_as_training_reads_them(store, moodvane, name, tmp_path):
-    from moodvane.cli.labelled import read_labelled
-
     fill(store, [Post("@acme great, another delay", "1", WHEN), Post("fine", "2", WHEN)])
     store.edits.correct(id_key("", "1"), "negative")
     assert moodvane(store, f"export corrections --out {name}")[0] == 0
-    (example,) = read_labelled([tmp_path / name])
-    assert (example.text, example.label) == ("@acme great, another delay", "negative")
+    (example,) = read_labelled([tmp_path / name], ReadOptions()).rows
+    assert (example.post.text, example.label) == ("@acme great, another delay", "negative")
 
 
 def test_the_report_is_one_file_that_fetches_nothing(fire, moodvane, tmp_path):

@@ -86,6 +86,12 @@ def test_three_posts_get_no_verdict(fire, look):
     assert np.isnan(series.rolling[0]).all()
 
 
+def test_a_thin_topic_has_a_line_from_the_start_of_the_chart(fire, look):
+    (bolt,) = standings(look(fire, LAST_HOUR), ["Bolt"])
+    assert bolt.series.posts.sum(1).max() <= 2
+    assert np.isfinite(bolt.series.rolling[0]).all()
+
+
 def test_the_interval_holds_the_truth_about_95_times_in_100():
     counts = np.random.default_rng(0).multinomial(60, [0.5, 0.3, 0.2, 0], 4000).astype(float)
     net, margin = net_sentiment(counts, counts)

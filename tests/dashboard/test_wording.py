@@ -5,7 +5,6 @@ from typing import get_args
 from zoneinfo import ZoneInfo
 
 import moodvane.dashboard
-from moodvane.core.incident import IncidentKind
 from moodvane.core.source_status import SourceState
 from moodvane.dashboard.view import read_time
 from moodvane.dashboard.wording import PHRASES, Wording, percent, signed
@@ -26,7 +25,6 @@ def test_every_phrase_that_is_asked_for_exists():
     files = [*folder.rglob("*.py"), *folder.rglob("*.html")]
     source = "".join(path.read_text("utf-8") for path in files)
     asked = set(re.findall(r'\b(?:t|words)\("(\w*[a-z])"', source))
-    asked |= {f"incident_{kind}" for kind in get_args(IncidentKind)}
     asked |= {f"source_{state}" for state in get_args(SourceState)}
     assert len(asked) > 100
     assert asked - PHRASES.keys() == set()
