@@ -11,7 +11,7 @@ from functools import lru_cache
 from random import Random
 
 from ...core.post import Original, Post
-from .voices import CALM, CRISIS, Voice
+from .voices import CALM, CRISIS, Role, Voice
 
 PLATFORM = "synthetic"
 
@@ -58,13 +58,13 @@ def _posts(voice: Voice, minute: int, level: float, random: Random, since: int) 
     second = 0.0
     while (second := second + random.expovariate(voice.rate * level / 60)) < 60:
         time, choice = minute * 60 + int(second * 1000) / 1000, random.random()
-        reply = choice < REPLY_SHARE
-        post = _post(voice, f"{voice.name}-{minute}-{len(dated)}", time, random, reply)
+        role: Role = "reply" if choice < REPLY_SHARE else "post"
+        post = _post(voice, f"{voice.name}-{minute}-{len(dated)}", time, random, role)
         if choice < REPLY_SHARE + REPOST_SHARE:
             age = min(int(OPEN_THREADS * random.random() ** 2), thread)
             root = _root(voice, minute - into_thread - age * THREAD_MINUTES)
             parent = latest_replies.get(root.id, root)
-            if reply:
+            if role == "reply":
                 post.kind, post.conversation_id, post.parent_id = "reply", root.id, parent.id
                 latest_replies[root.id] = post
             else:
@@ -76,14 +76,14 @@ def _posts(voice: Voice, minute: int, level: float, random: Random, since: int) 
 @lru_cache(maxsize=1024)
 def _root(voice: Voice, minute: int) -> Post:
     post_id = f"{voice.name}-{minute}"
-    return _post(voice, post_id, minute * 60, Random(post_id), reply=False)
+    return _post(voice, post_id, minute * 60, Random(post_id), "root")
 
 
-def _post(voice: Voice, post_id: str, time: float, random: Random, reply: bool) -> Post:
+def _post(voice: Voice, post_id: str, time: float, random: Random, role: Role) -> Post:
     author = voice.author(random)
     handle = f"demo_{voice.language}{author:04}"
     return Post(
-        voice.write(random, author, reply),
+        voice.write(random, author, role),
         post_id,
         datetime.fromtimestamp(time, UTC),
         author=handle,

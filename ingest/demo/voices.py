@@ -5,7 +5,7 @@ import tomllib
 from dataclasses import dataclass
 from importlib.resources import files
 from random import Random
-from typing import Any
+from typing import Any, Literal
 
 from ...core.post import LABELS
 from ...core.settings.topics import Topic
@@ -14,6 +14,8 @@ AUTHORS = 3000
 # Regulars lean one way, so that an author's history says something about the next post.
 LEANING = 1.8
 
+Role = Literal["post", "root", "reply"]
+
 
 @dataclass(frozen=True, eq=False)
 class Voice:
@@ -21,6 +23,7 @@ class Voice:
     language: str
     rate: float
     moods: list[float]
+    root_moods: list[float]
     # For each slot, its phrases, split so that the odd pieces are the names of other slots.
     slots: dict[str, list[list[str]]]
 
@@ -28,11 +31,11 @@ class Voice:
         """Low numbers are the regulars."""
         return int(AUTHORS * random.random() ** 2)
 
-    def write(self, random: Random, author: int, reply: bool = False) -> str:
-        weights = self.moods.copy()
+    def write(self, random: Random, author: int, role: Role) -> str:
+        weights = list(self.root_moods if role == "root" else self.moods)
         weights[author % len(LABELS)] *= LEANING
         mood = random.choices(LABELS, weights)[0]
-        text = self._fill(f"{mood}_reply" if reply else mood, random)
+        text = self._fill(f"{mood}_reply" if role == "reply" else mood, random)
         return text[0].upper() + text[1:]
 
     def _fill(self, slot: str, random: Random) -> str:
@@ -53,8 +56,9 @@ def _voices(name: str, brand: dict[str, Any], story: dict[str, Any]) -> list[Voi
         lists = _PHRASES[language] | brand[language] | story[language]
         lists["number"] = [str(number) for number in range(2, 30)]
         slots = {slot: [re.split("[{}]", phrase) for phrase in lists[slot]] for slot in lists}
-        rate = story["rate"] * share
-        voices.append(Voice(f"{name}-{language}", language, rate, story["moods"], slots))
+        rate, moods = story["rate"] * share, story["moods"]
+        root_moods = story.get("root_moods", moods)
+        voices.append(Voice(f"{name}-{language}", language, rate, moods, root_moods, slots))
     return voices
 
 
