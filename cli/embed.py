@@ -20,6 +20,14 @@ from ..models.embeddings.vectors import WordVectors, write_vectors
 from ..models.embeddings.word2vec import Options, word2vec
 from .reading import add_reading_arguments, reading_options
 
+METHODS = ("skip-gram", "cbow", "cw2vec", "radical", "transformer")
+# The options that only one method has.
+ONLY_FOR = {
+    "strokes": "cw2vec",
+    "lexicon": "radical",
+    "radicals_only": "radical",
+    "transformer": "transformer",
+}
 # Each option of training: its meaning and its largest value.
 NUMBERS = {
     "width": ("numbers in a vector", 1024),
@@ -34,9 +42,7 @@ NUMBERS = {
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", metavar="FILE", help="archives, folders or globs")
     parser.add_argument("--out", type=Path, required=True, help="text, or binary if it ends .bin")
-    parser.add_argument(
-        "--method", choices=["skip-gram", "cbow", "cw2vec", "radical"], default="skip-gram"
-    )
+    parser.add_argument("--method", choices=METHODS, default=METHODS[0])
     parser.add_argument(
         "--strokes", type=Path, metavar="FILE", help="cw2vec: Conway's or Rime's stroke table"
     )
@@ -50,6 +56,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--radicals-only", action="store_true", help="radical: don't fuse with character vectors"
+    )
+    parser.add_argument(
+        "--transformer", metavar="NAME", help="transformer: a Hugging Face name, or a folder"
     )
     for name, (meaning, _) in NUMBERS.items():
         default = getattr(Options, name)
@@ -73,16 +82,12 @@ def run(args: argparse.Namespace) -> None:
         print(f"Training {args.method} on {corpus.counts.total():,} words", file=sys.stderr)
         vectors = train(corpus)
     write_vectors(vectors, args.out)
-    summary = {**rows, "words": corpus.counts.total(), "vectors": len(vectors.words)}
     if args.json:
-        print(json.dumps({**summary, "width": vectors.width, "out": str(args.out)}))
+        sizes = {"words": corpus.counts.total(), "vectors": len(vectors.words)}
+        print(json.dumps({**rows, **sizes, "width": vectors.width, "out": str(args.out)}))
     else:
-        print(
-            "Read {read:,} rows ({rejected:,} rejected) and wrote {vectors:,} vectors".format(
-                **summary
-            ),
-            f"to {args.out}",
-        )
+        print(f"Read {rows['read']:,} rows, of which {rows['rejected']:,} were rejected")
+        print(f"Wrote {len(vectors.words):,} vectors. Use them with --embeddings {args.out}")
 
 
 def _flag(name: str) -> str:
@@ -98,11 +103,7 @@ def _options(args: argparse.Namespace) -> Options:
 
 
 def _method(args: argparse.Namespace, options: Options) -> Callable[[Corpus], WordVectors]:
-    for name, method in (
-        ("strokes", "cw2vec"),
-        ("lexicon", "radical"),
-        ("radicals_only", "radical"),
-    ):
+    for name, method in ONLY_FOR.items():
         if getattr(args, name) and args.method != method:
             raise MoodvaneError(f"{_flag(name)} needs --method {method}")
     if args.method == "cw2vec":
@@ -118,6 +119,12 @@ def _method(args: argparse.Namespace, options: Options) -> Callable[[Corpus], Wo
         return partial(
             radical_embedding, options=options, lexicon=lexicon, hierarchical=not args.radicals_only
         )
+    if args.method == "transformer":
+        from ..models.embeddings.transformer import from_transformer
+
+        if not args.transformer:
+            raise MoodvaneError("name one with --transformer, such as FacebookAI/roberta-base")
+        return partial(from_transformer, options=options, name=args.transformer)
     return partial(word2vec, options=options, cbow=args.method == "cbow")
 
 

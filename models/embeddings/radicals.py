@@ -67,7 +67,7 @@ def sentic(by_radical: WordVectors, lexicon: list[str], options: Options) -> Wor
 
 def by_character(by_radical: WordVectors, corpus: Corpus) -> WordVectors:
     """Each character as the mean of its radicals, including those that the corpus lacks."""
-    units = dict.fromkeys([*characters(list(corpus.common(1))), *_components()])
+    units = dict.fromkeys([*characters(list(corpus.common(1))), *map(fold, _components())])
     means = {unit: by_radical.mean(radicals([unit])) for unit in units}
     known = {unit: mean for unit, mean in means.items() if mean is not None}
     return WordVectors(list(known), np.stack(list(known.values())))

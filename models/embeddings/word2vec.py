@@ -35,5 +35,7 @@ def word2vec(corpus: Corpus, options: Options, *, cbow: bool = False) -> WordVec
         seed=options.seed,
     )
     model.build_vocab_from_freq(corpus.common(options.min_count))
-    model.train(corpus, total_words=corpus.counts.total(), epochs=options.epochs)
+    model.train(
+        corpus_file=str(corpus.path), total_words=corpus.counts.total(), epochs=options.epochs
+    )
     return WordVectors(model.wv.index_to_key, model.wv.vectors)

@@ -1,0 +1,1 @@
+"""The five papers' comparisons, repeated on our data. docs/papers.md reads the results."""
