@@ -15,30 +15,34 @@ from moodvane.ingest.archives import Archives
 POSTS, BATCH = 20_000, 2000
 FILES = ["streams/x_uk_election", "unlabelled/en_tweets", "streams/weibo_reposts"]
 SHAPES = ["{} OR {}", "({} OR {}) -{}", "({} OR {}) {}", "{} OR #{}"]
+RANKS = {"common": slice(200, 6000), "rare": slice(6000, None)}
 
 
-def queries(posts: list[Post], count: int) -> list[str]:
-    """Made of the posts' own frequent words, so they match far more than brand names would."""
+def queries(posts: list[Post], count: int, kind: str) -> list[str]:
+    """Made of the posts' own words, from a range of ranks by frequency."""
     words = Counter(re.findall(f"[a-z]{{4,}}|[{HAN}]{{2}}", " ".join(searchable(posts))))
-    frequent, random = [word for word, _ in words.most_common(6000)[200:]], Random(1)
-    return [random.choice(SHAPES).format(*random.sample(frequent, 3)) for _ in range(count)]
+    chosen, random = [word for word, _ in words.most_common()[RANKS[kind]]], Random(1)
+    return [random.choice(SHAPES).format(*random.sample(chosen, 3)) for _ in range(count)]
 
 
 def main() -> None:
-    print(f"{'posts':24}{'topics':>7}{'matches a post':>16}{'µs a post':>11}{'of VADER':>10}")
+    print(
+        f"{'posts':24}{'topics':>7}{'words':>8}{'matches a post':>16}{'µs a post':>11}{'/ VADER':>10}"
+    )
     vader = 0.0
     for name in FILES:
         archives = Archives([DATA / f"{name}.jsonl.xz"], need_time=False)
         posts = list(islice(archives.posts(), POSTS))
         vader = vader or vader_rate([post.text for post in posts if post.text])
-        for count in 20, 1000:
-            matcher, matches, began = Matcher(queries(posts, count)), 0, time.process_time()
+        for count, kind in (20, "common"), (1000, "rare"), (1000, "common"):
+            matcher = Matcher(queries(posts, count, kind))
+            matches, began = 0, time.process_time()
             for start in range(0, len(posts), BATCH):
                 batch = posts[start : start + BATCH]
                 matches += sum(map(len, matcher.match(batch, ["en"] * len(batch))))
             each = (time.process_time() - began) / len(posts)
             figures = f"{matches / len(posts):16.2f}{each * 1e6:11.1f}{each * vader:10.0%}"
-            print(f"{name:24}{count:7,}{figures}")
+            print(f"{name:24}{count:7,}{kind:>8}{figures}")
 
 
 if __name__ == "__main__":
