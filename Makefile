@@ -4,7 +4,7 @@ PACKAGES := core ingest models store alerts worker dashboard cli
 KAFKA_JARS := .cache/kafka/fetched
 SHORT_BENCHMARKS := scoring pipeline reading kafka_worker
 
-.PHONY: demo install test lint types kafka up bench chaos
+.PHONY: demo install test lint types browser kafka up bench chaos
 .DELETE_ON_ERROR:
 
 # $(call need,PROGRAM,WHAT TO INSTALL) stops with advice if the program is missing.
@@ -32,9 +32,9 @@ install: .venv/installed
 .venv/installed: pyproject.toml
 	$(call environment,.venv,[train,bench,dev])
 
-# Tests that need Java or Chromium are skipped without them, and say what to install.
+# Tests whose server is missing are skipped and say what to install. In CI they fail.
 test: install
-	$(MAKE) lint types $(if $(shell command -v mvn),kafka)
+	$(MAKE) lint types browser $(if $(shell command -v mvn),kafka)
 	$(BIN)/pytest -ra $(ARGS)
 
 lint:
@@ -46,6 +46,11 @@ types:
 	mkdir -p .cache/types/moodvane
 	for package in $(PACKAGES); do ln -sfn ../../../$$package .cache/types/moodvane/$$package; done
 	MYPYPATH=.cache/types $(BIN)/mypy $(PACKAGES:%=-p moodvane.%)
+
+browser:
+	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null \
+		|| $(BIN)/playwright install --only-shell chromium \
+		|| echo "No browser could be fetched for the dashboard's tests: apt install chromium"
 
 kafka: $(KAFKA_JARS)
 

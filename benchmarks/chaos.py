@@ -134,7 +134,10 @@ def main():
         for name, wanted, got in checks(cluster.store, clean.store("clean"), posts, topic.size()):
             size = f"{got:,}" if isinstance(got, int) else f"{len(got):,}"
             print(f"{'ok' if got == wanted else 'FAILED':<7}{size:>8} {name}")
-            failed += got != wanted
+            if got != wanted:
+                failed += 1
+                differing = wanted if isinstance(got, int) else wanted.items() ^ got.items()
+                print(f"wanted, or differing: {differing!s:.1000}")
     return failed
 
 
