@@ -26,9 +26,7 @@ def queries(posts: list[Post], count: int, kind: str) -> list[str]:
 
 
 def main() -> None:
-    print(
-        f"{'posts':24}{'topics':>7}{'words':>8}{'matches a post':>16}{'µs a post':>11}{'/ VADER':>10}"
-    )
+    print(f"{'posts':24} topics   words  matches a post  µs a post   / VADER")
     vader = 0.0
     for name in FILES:
         archives = Archives([DATA / f"{name}.jsonl.xz"], need_time=False)
