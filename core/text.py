@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import cache
 
 HAN = "\u3400-\u4dbf\u4e00-\u9fff"
@@ -16,29 +17,31 @@ _HASHTAG = re.compile(
 
 
 @cache
-def _simplified() -> tuple[re.Pattern[str], dict[str, str]]:
-    # One character at a time, so that a word folds the same alone as inside a sentence.
+def _to_simplified() -> Callable[[str], str]:
     from opencc import OpenCC
 
-    characters = [chr(code) for code in range(0x3400, 0xA000)]
-    converted = OpenCC("t2s").convert("\n".join(characters)).split("\n")
-    table = {old: new for old, new in zip(characters, converted, strict=True) if old != new}
-    table = {old: table.get(new, new) for old, new in table.items()}
-    return re.compile(f"[{''.join(table)}]"), table
+    return OpenCC("t2s").convert  # type: ignore[no-any-return]
 
 
-_HAS_HAN = re.compile(f"[{HAN}]").search
+class _Folded(dict[int, str]):
+    """One character at a time, so that a word folds the same alone as inside a sentence."""
+
+    def __missing__(self, code: int) -> str:
+        folded = unicodedata.normalize("NFKC", chr(code)).casefold()
+        if "\u3400" <= folded < "\ua000":
+            folded = _to_simplified()(_to_simplified()(folded))
+        self[code] = folded
+        return folded
+
+
+_FOLDED = _Folded({ord("’"): "'"})
 
 
 def fold(text: str) -> str:
     """The text without differences of case, width and traditional script."""
     if text.isascii():
         return text.lower()
-    text = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
-    if _HAS_HAN(text):
-        traditional, table = _simplified()
-        return traditional.sub(lambda found: table[found[0]], text)
-    return text
+    return unicodedata.normalize("NFC", text.translate(_FOLDED))
 
 
 def hops(text: str) -> list[str]:

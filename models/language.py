@@ -39,7 +39,10 @@ _MEANINGFUL = re.compile(r"[^\W_]|[!?\u2600-\u2bff\U0001f000-\U0001faff]|[:;=]['
 
 def language_of(text: str, words: list[str], claim: str = "") -> str:
     """`claim` is the two-letter code that the platform gives, which short posts often belie."""
-    if not any(word not in _FILLER and _MEANINGFUL.search(word) for word in words):
+    for word in words:
+        if word not in _FILLER and (word.isalnum() or _MEANINGFUL.search(word)):
+            break
+    else:
         return ""
     if not text.isascii():
         if script := _by_script(text, words, claim):
@@ -69,7 +72,7 @@ def _by_script(text: str, words: list[str], claim: str) -> str:
     han, kana = len(_HAN.findall(letters)), len(_KANA.findall(letters))
     other, latin = len(_OTHER_SCRIPT.findall(letters)), _latin_words(words)
     # Faces such as (╯°Д°)ノ borrow a letter or two from any script.
-    if kana >= 3 and 4 * kana >= han:
+    if kana >= 3 and 2 * kana >= han:
         return "ja"
     if other >= 4 and other > 2 * (han + latin):
         return claim if claim not in ("", "en", "zh") else "und"

@@ -35,22 +35,45 @@ class Scorer:
         pending = iter([texts] if isinstance(texts, str) else texts)
         results: list[ScoredPost] = []
         while posts := [p if isinstance(p, Post) else Post(p) for p in islice(pending, BATCH)]:
-            table = Texts(posts, self.models)
+            table = self.read(posts)
             languages, probabilities = table.codes[table.own], table.probabilities[table.own]
             # Only the few whose records carry other posts have contexts to build.
             if len(carrying := np.flatnonzero(table.parent)):
                 some = [posts[index] for index in carrying]
-                scores = self._score(some, table.of_posts(carrying), None, MAX_AGE)
+                scores = self.score_posts(some, texts=table.of_posts(carrying))
                 languages[carrying] = scores.languages
                 probabilities[carrying] = scores.probabilities
             results += scored_posts(posts, languages.tolist(), probabilities)
         return results
 
+    def read(self, posts: Sequence[Post]) -> Texts:
+        """The part of scoring that needs no history, and so can be done ahead."""
+        return Texts(posts, self.models)
+
     def score_posts(
-        self, posts: Sequence[Post], recall: Recall | None = None, max_age: float = MAX_AGE
+        self,
+        posts: Sequence[Post],
+        recall: Recall | None = None,
+        max_age: float = MAX_AGE,
+        texts: Texts | None = None,
     ) -> Scores:
         """Score distinct posts, in order of arrival, in the contexts that `recall` remembers."""
-        return self._score(posts, Texts(posts, self.models), recall, max_age)
+        texts = texts or self.read(posts)
+        contexts = build_contexts(posts, texts, recall, max_age)
+        probabilities = self.in_context(texts, contexts, contexts.members)
+        entries = contexts.entries
+        codes = entries["language"].astype("U2").tolist()
+        return Scores(
+            keys=contexts.keys,
+            times=entries["time"].copy(),
+            languages=["und" if code in ("", "un") else code for code in codes],
+            probabilities=probabilities,
+            alone=contexts.alone(),
+            labels=labels_of(probabilities),
+            context=contexts.pool["post"].copy()[contexts.members],
+            entries=entries,
+            appends=contexts.appends,
+        )
 
     def explain(
         self, post: str | Post, label: Label | None = None, history: Sequence[Post] = ()
@@ -70,22 +93,3 @@ class Scorer:
                 logits = model.in_context(reading.features[rows], reading.logits[rows], *inputs)
                 probabilities[chosen] = model.sentiment(logits)
         return probabilities
-
-    def _score(
-        self, posts: Sequence[Post], texts: Texts, recall: Recall | None, max_age: float
-    ) -> Scores:
-        contexts = build_contexts(posts, texts, recall, max_age)
-        probabilities = self.in_context(texts, contexts, contexts.members)
-        entries = contexts.entries
-        codes = entries["language"].astype("U2").tolist()
-        return Scores(
-            keys=contexts.keys,
-            times=entries["time"].copy(),
-            languages=["und" if code in ("", "un") else code for code in codes],
-            probabilities=probabilities,
-            alone=contexts.alone(),
-            labels=labels_of(probabilities),
-            context=contexts.pool["post"].copy()[contexts.members],
-            entries=entries,
-            appends=contexts.appends,
-        )

@@ -11,7 +11,7 @@ from ..core.post import Post
 from ..core.text import hops, own_words
 from .language import language_of
 from .model import Model, Reading
-from .text import words
+from .text import has_han, words
 
 NONE = 0
 
@@ -55,10 +55,10 @@ class Texts:
         return some
 
     def _add_post(self, post: Post) -> tuple[int, int, int]:
+        own, *carried = hops(post.text)
         claim = post.lang and post.lang.partition("-")[0].lower()
         if len(claim) != 2 or not claim.isascii():
-            claim = "zh" if post.platform == "weibo" else ""
-        own, *carried = hops(post.text)
+            claim = "zh" if post.platform == "weibo" or (carried and has_han(post.text)) else ""
         if not (carried or post.parent_text or post.original):
             return self._add(own, claim), NONE, NONE
         original = own_words(post.original.text) if post.original else ""

@@ -14,7 +14,7 @@ KEYWORD_WIDTH = 8
 class LocalCnn(nn.Module):
     """Trigram convolutions, each more dilated than the last, so that a negation reaches further."""
 
-    def __init__(self, width: int, outputs: int, channels: tuple[int, ...] = (192, 128)) -> None:
+    def __init__(self, width: int, outputs: int, channels: tuple[int, ...] = (128, 128)) -> None:
         super().__init__()
         self.convolutions = nn.ModuleList(
             nn.Conv1d(before, after, 3, padding=step, dilation=step)
@@ -28,9 +28,11 @@ class LocalCnn(nn.Module):
 
     def forward(self, vectors: Tensor, mask: Tensor | None = None) -> tuple[Tensor, Tensor]:
         values = self.dropout(vectors)
-        for layer, convolution in enumerate(self.convolutions):
-            values = masked(values.relu() if layer else values, mask)
-            values = convolution(values.transpose(1, 2)).transpose(1, 2)
+        for convolution in self.convolutions:
+            values = convolution(masked(values, mask).transpose(1, 2))
+            # Straight after the convolution: the 8-bit export folds it in, and loses it elsewhere.
+            values = values if convolution is self.convolutions[-1] else values.relu()
+            values = values.transpose(1, 2)
         features = self.hidden(self.dropout(max_min_mean(values, mask))).relu()
         return features, self.output(features)
 

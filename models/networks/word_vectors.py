@@ -20,5 +20,9 @@ class WordVectors(nn.Module):
         """Vectors [words, width] from ids [words] and letter ids [words, length]."""
         if self.letters is None:
             return self.table(ids)  # type: ignore[no-any-return]
-        spelled = self.spelling(self.letters(letters).transpose(1, 2)).amax(2)
+        # As a matrix product: convolution kernels are planned anew for each number of words.
+        padded = nn.functional.pad(self.letters(letters), (0, 0, 1, 1))
+        trigrams = torch.cat([padded[:, :-2], padded[:, 1:-1], padded[:, 2:]], 2)
+        kernel = self.spelling.weight.transpose(1, 2).flatten(1)
+        spelled = nn.functional.linear(trigrams, kernel, self.spelling.bias).amax(1)
         return torch.cat([self.table(ids), torch.tanh(spelled / 2)], 1)

@@ -1,0 +1,1 @@
+"""How the shipped models are made: a transformer learns the labels, then teaches the CNN."""

@@ -1,0 +1,105 @@
+"""The texts that a language learns from, with every dev and test text kept out."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec import Struct
+
+from ...core.post import Post
+from ...core.text import fold, hops
+from ..examples import Example, split
+from ..language import language_of
+from ..text import plain, words
+from .phrases import phrases
+from .plan import PLANS, LabelledSet
+
+DEV_SHARE = 0.1
+PHRASE_COUNT = 6000
+PHRASES = LabelledSet("phrases", weight=0.5, balance=0.0, calibrates=False)
+_DECORATION = re.compile(r"\[\w{1,8}\]|\burl\b|[\W_]")
+
+
+@dataclass
+class Data:
+    """The data folder, and the readers of its files."""
+
+    folder: Path
+    language: str
+    read_labelled: Callable[[Path], list[Example]]
+    read_posts: Callable[[Path], Iterable[Post]]
+
+    def parts(self, name: str) -> dict[str, list[Example]]:
+        """A set's train, dev and test parts. Where it has no dev file, a fixed slice is cut."""
+        folder = self.folder / "labelled" / self.language
+        paths = {part: folder / f"{name}_{part}.jsonl.xz" for part in ("train", "dev", "test")}
+        if not paths["train"].exists():
+            paths["train"] = folder / f"{name}.jsonl.xz"
+        found = {"train": self.read_labelled(paths.pop("train"))}
+        found |= {part: self.read_labelled(path) for part, path in paths.items() if path.exists()}
+        if "dev" not in found:
+            found["train"], found["dev"] = split(found["train"], DEV_SHARE)
+        return found
+
+
+class Part(Struct):
+    texts: list[str]
+    labels: list[str]
+
+
+class Corpus(Struct):
+    train: dict[str, Part]
+    dev: dict[str, Part]
+    # Only so that the teacher's figures can be reported.
+    test: dict[str, Part]
+    unlabelled: list[str]
+
+
+def sets_of(language: str) -> tuple[LabelledSet, ...]:
+    return (*PLANS[language].labelled, PHRASES)
+
+
+def spoken(text: str) -> str:
+    """The words that a text is scored by: the author's own, or else the nearest passed on."""
+    return next((plain(hop).strip() for hop in hops(text) if language_of(hop, words(hop))), "")
+
+
+def gather(data: Data) -> Corpus:
+    plan = PLANS[data.language]
+    sets = {source.name: data.parts(source.name) for source in plan.labelled}
+    held = [e.post for parts in sets.values() for p in ("dev", "test") for e in parts.get(p, ())]
+    held_threads = {post.conversation_id for post in held} - {""}
+    held_texts = {_gist(spoken(post.text)) for post in held} - {""}
+
+    def part(examples: Sequence[Example], leaving_out: set[str]) -> Part:
+        pairs = [
+            (spoken(example.post.text), example.label) for example in examples if example.label
+        ]
+        pairs = [(text, label) for text, label in pairs if _gist(text) not in leaving_out]
+        return Part([text for text, _ in pairs], [label for _, label in pairs])
+
+    train = {name: part(parts["train"], held_texts | {""}) for name, parts in sets.items()}
+    written = phrases(data.language, PHRASE_COUNT, seed=0)
+    train[PHRASES.name] = Part([text for text, _ in written], [label for _, label in written])
+    texts = dict.fromkeys(
+        hop
+        for name in (*plan.unlabelled, *plan.streams)
+        for post in data.read_posts(data.folder / name)
+        if post.conversation_id not in held_threads
+        for hop in hops(post.text)
+    )
+    unlabelled = (
+        plain(text).strip() for text in texts if language_of(text, words(text)) == data.language
+    )
+    return Corpus(
+        train,
+        {name: part(parts["dev"], set()) for name, parts in sets.items()},
+        {name: part(parts["test"], set()) for name, parts in sets.items() if "test" in parts},
+        [text for text in dict.fromkeys(unlabelled) if _gist(text) not in held_texts],
+    )
+
+
+def _gist(text: str) -> str:
+    """What two copies of a post share, whatever became of its links and emoticons."""
+    return _DECORATION.sub("", fold(text))

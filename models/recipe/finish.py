@@ -1,0 +1,54 @@
+"""From a distilled local part to the shipped model: calibration, then the context part."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from ...core.post import LABELS
+from ...core.text import own_words
+from ..examples import Example, tidy
+from ..model import Model
+from ..text import plain, words
+from ..training.context import Stream, fit_context, write_idf
+from ..training.export import export
+from ..training.network import Network
+from ..training.sentences import Sentences
+from ..training.train import targets_of
+from .calibration import sharpness
+from .plan import PLANS
+from .stages import Recipe
+
+# The most posts of one unlabelled stream that the context part learns from, and their weight.
+STREAM_POSTS = 20_000
+STREAM_WEIGHT = 0.5
+
+
+def finish(recipe: Recipe, folder: Path) -> None:
+    student, plan = recipe.student(), PLANS[recipe.language]
+    dev = [recipe.corpus.dev[source.name] for source in plan.labelled if source.calibrates]
+    read = Model(student).read
+    logits = [read([words(text) or ["."] for text in part.texts]).logits for part in dev]
+    factor = sharpness(logits, dev)
+    network = Network.restore(student)
+    for weight in network.body.get_submodule("output").parameters():
+        weight.data *= factor
+    sentences = Sentences.of(words(text) or ["."] for text in recipe.real)
+    export(network, folder, sentences.sample(2000))
+    write_idf(folder, sentences)
+    fit_context(folder, list(streams(recipe)))
+
+
+def streams(recipe: Recipe) -> Iterator[Stream]:
+    data, plan = recipe.data, PLANS[recipe.language]
+    for source in plan.labelled:
+        if source.contexts:
+            examples = data.parts(source.name)["train"]
+            yield Stream([example.post for example in examples], targets_of(examples, LABELS))
+    # With no labels, the target is the teacher's view of the whole post.
+    views = dict(zip(recipe.real, recipe.teacher_view("real", recipe.real), strict=True))
+    for name in plan.streams:
+        distinct = {post.id: Example(post) for post in data.read_posts(data.folder / name)}
+        posts = [example.post for example in tidy(list(distinct.values()))][:STREAM_POSTS]
+        targets = [views.get(plain(own_words(post.text)).strip(), (0, 0, 0)) for post in posts]
+        yield Stream(posts, STREAM_WEIGHT * np.array(targets, np.float32))

@@ -1,0 +1,61 @@
+"""What each language learns from. Paths are under the data folder that docs/models.md describes."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class LabelledSet:
+    name: str
+    # How much one of its posts counts.
+    weight: float = 1.0
+    # 0 keeps the set's class balance, 1 makes its classes count equally.
+    balance: float = 0.5
+    # Its labellers had no neutral class, though some of its posts are neutral.
+    two_sided: bool = False
+    # Its posts come with authors, threads or repost chains.
+    contexts: bool = False
+    # Its dev slice takes part in the calibration.
+    calibrates: bool = True
+
+
+@dataclass(frozen=True)
+class Plan:
+    teacher: str
+    labelled: tuple[LabelledSet, ...]
+    unlabelled: tuple[str, ...]
+    # Unlabelled too, and with contexts to learn from.
+    streams: tuple[str, ...]
+
+
+PLANS = {
+    "en": Plan(
+        "FacebookAI/roberta-base",
+        (
+            LabelledSet("semeval", balance=1.0),
+            LabelledSet("everyday"),
+            LabelledSet("airline", weight=1.5, contexts=True),
+            LabelledSet("debate", weight=0.5, contexts=True, calibrates=False),
+        ),
+        unlabelled=("unlabelled/en_tweets.jsonl.xz",),
+        streams=("streams/x_threads.jsonl.xz",),
+    ),
+    "zh": Plan(
+        "google-bert/bert-base-chinese",
+        (
+            LabelledSet("smp_usual", weight=1.3),
+            LabelledSet("smp_virus", weight=2.0, contexts=True),
+            LabelledSet("nlpcc", weight=1.3, contexts=True),
+            LabelledSet("ocemotion", weight=0.5, two_sided=True, calibrates=False),
+            LabelledSet("threads", weight=0.3, two_sided=True, contexts=True, calibrates=False),
+            LabelledSet("shop_reviews_4000", weight=0.5, calibrates=False),
+            LabelledSet("hotel_reviews_2000", weight=0.5, calibrates=False),
+        ),
+        unlabelled=(
+            "streams/weibo_reposts.jsonl.xz",
+            "labelled/zh/weibo_emoticon_30k.jsonl.xz",
+            "labelled/zh/comment_stance_train.jsonl.xz",
+            "labelled/zh/digital_reviews_1000.jsonl.xz",
+        ),
+        streams=("streams/weibo_covid.tar.xz",),
+    ),
+}

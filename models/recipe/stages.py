@@ -1,0 +1,144 @@
+"""The recipe's stages. Each keeps its result in the work folder, and is skipped if it is there."""
+
+import gzip
+import sys
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+import numpy as np
+import torch
+
+from ...core.post import LABELS
+from ..model import Floats, softmax
+from ..networks import Schedule
+from ..text import words
+from ..training.batches import Batches
+from ..training.export import export
+from ..training.fit import cross_entropy, fit
+from ..training.network import Network
+from ..training.sentences import Sentences
+from .calibration import sharpness
+from .corpus import Corpus, Data, gather, sets_of
+from .plan import PLANS
+from .teacher import Teacher, weighted_targets
+from .variations import variations
+from .vectors import narrowed, transformer_vectors
+
+STUDENT = Schedule(epochs=6, batch=1024, rate=3e-3, decay=0.05)
+LABELLED_REPEATS = 3
+LEAST_COUNT = 5
+# Texts that the teacher labels between saves.
+SHARD = 250_000
+
+
+def cached(path: Path, make: Callable[[Path], object]) -> Path:
+    """`make` writes under another name, so that an interrupted stage is never taken as done."""
+    if not path.exists():
+        print(f"making {path}", file=sys.stderr)
+        make(partial := path.with_name(f"partial-{path.name}"))
+        partial.replace(path)
+    return path
+
+
+class Recipe:
+    def __init__(self, data: Data, language: Literal["en", "zh"], work: Path, extra: int) -> None:
+        self.data, self.language, self.work, self.extra = data, language, work, extra
+        work.mkdir(parents=True, exist_ok=True)
+
+    @cached_property
+    def corpus(self) -> Corpus:
+        def make(path: Path) -> None:
+            path.write_bytes(gzip.compress(msgspec.json.encode(gather(self.data)), 6))
+
+        stored = cached(self.work / "corpus.json.gz", make).read_bytes()
+        return msgspec.json.decode(gzip.decompress(stored), type=Corpus)
+
+    @cached_property
+    def labelled(self) -> tuple[list[str], Floats]:
+        parts = [(self.corpus.train[source.name], source) for source in sets_of(self.language)]
+        texts = [text for part, _ in parts for text in part.texts]
+        return texts, np.concatenate([weighted_targets(*pair) for pair in parts])
+
+    @cached_property
+    def real(self) -> list[str]:
+        return [*self.labelled[0], *self.corpus.unlabelled]
+
+    @cached_property
+    def varied(self) -> list[str]:
+        return variations(self.corpus, self.language, self.extra)
+
+    @cached_property
+    def sentences(self) -> Sentences:
+        return Sentences.of(words(text) or ["."] for text in (*self.real, *self.varied))
+
+    @cached_property
+    def teacher_folder(self) -> Path:
+        def make(folder: Path) -> None:
+            torch.manual_seed(0)
+            teacher = Teacher(PLANS[self.language].teacher)
+            teacher.learn(*self.labelled, checkpoint=self.work / "teacher.checkpoint")
+            teacher.save(folder)
+
+        return cached(self.work / "teacher", make)
+
+    @cached_property
+    def teacher(self) -> Teacher:
+        return Teacher(self.teacher_folder)
+
+    def teacher_logits(self, name: str, texts: list[str]) -> Floats:
+        def make(path: Path) -> None:
+            np.save(path, self.teacher.logits(texts).astype(np.float16))
+
+        return np.load(cached(self.work / f"{name}.npy", make)).astype(np.float32)  # type: ignore[no-any-return]
+
+    def teacher_view(self, name: str, texts: list[str]) -> Floats:
+        """The teacher's calibrated probabilities."""
+        names = [source.name for source in sets_of(self.language) if source.calibrates]
+        dev = [self.corpus.dev[name] for name in names]
+        logits = [self.teacher_logits(f"dev-{n}", p.texts) for n, p in zip(names, dev, strict=True)]
+        shards = [
+            self.teacher_logits(f"{name}-{start}", texts[start : start + SHARD])
+            for start in range(0, len(texts), SHARD)
+        ]
+        return softmax(np.concatenate(shards) * sharpness(logits, dev))
+
+    def start_vectors(self, network: Network) -> Floats:
+        """Half from the teacher's input embeddings, half from what it makes of each word."""
+        known, half = network.vocabulary.known, network.manifest.word_width // 2
+
+        def make(path: Path) -> None:
+            inputs = transformer_vectors(known, self.teacher_folder, half)
+            meanings = narrowed(self.teacher.meanings(known), half)
+            np.save(path, np.hstack([inputs, meanings]).astype(np.float16))
+
+        return np.load(cached(self.work / f"vectors-{self.extra}.npy", make)).astype(np.float32)  # type: ignore[no-any-return]
+
+    def student(self) -> Path:
+        """The local part, taught by the teacher and, where there are any, by the labels."""
+        return cached(self.work / f"student-{self.extra}", self._distil)
+
+    def _distil(self, folder: Path) -> None:
+        named = {"real": self.real, f"varied-{self.extra}": self.varied}
+        targets = np.concatenate([self.teacher_view(*pair) for pair in named.items()])
+        labels = self.labelled[1]
+        three_sided = np.flatnonzero(~np.isnan(labels).any(axis=1))
+        targets[three_sided] = (targets[three_sided] + labels[three_sided]) / 2
+        rows = np.concatenate([np.arange(len(targets)), three_sided.repeat(LABELLED_REPEATS - 1)])
+
+        torch.manual_seed(0)
+        network = Network.new("context-cnn", self.language, LABELS, self.sentences, LEAST_COUNT)
+        network.words.table.weight.data[1:] = torch.from_numpy(self.start_vectors(network))
+        batches = Batches(network, self.sentences)
+        wanted = torch.from_numpy(targets).to(network.words.table.weight.device)
+        fit(
+            network,
+            lambda batch: cross_entropy(batches.outputs(batch), wanted[batch]),
+            rows,
+            batches.lengths,
+            STUDENT,
+            checkpoint=folder.with_suffix(".checkpoint"),
+        )
+        export(network, folder, self.sentences.sample(2000))
