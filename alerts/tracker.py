@@ -10,7 +10,7 @@ from ..core.settings.topics import Sensitivity
 from .detectors.bucket import HOUR, MINUTE
 
 # The strength that opens an incident.
-PRESETS: dict[Sensitivity, float] = {"low": 1.5, "normal": 1.0, "high": 0.75}
+PRESETS: dict[Sensitivity, float] = {"low": 1.4, "normal": 1.0, "high": 0.8}
 PLAIN_RULES = ("volume_rule", "negative_rule", "word")
 # An incident stays open at this part of that strength, and is resolved after an hour without it.
 KEEP_OPEN, QUIET_SECONDS = 0.7, HOUR

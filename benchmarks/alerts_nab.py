@@ -25,7 +25,7 @@ FOLDER = DATA / "alerts" / "nab"
 PROBATION, FALSE_COST = 750, 0.11
 MOST_FALSE_A_SERIES = 5.5
 # What the held-out figure may choose from: the detector's settings that matter on these series.
-MARGINS, CLIPS, HALF_LIVES = (2.0, 2.25, 2.5, 2.75, 3.0), (3.0, 4.0, 6.0), (7, 14)
+MARGINS, CLIPS, YOUTHS, NEWS = (1.8, 2.0, 2.2, 2.4), (3.0, 4.0), (0.0, 1.0, 2.0), (2.0, 3.0)
 
 
 def load():
@@ -74,10 +74,10 @@ def overall(results, cases):
 def held_out(cases):
     """Each series is scored with the settings that did best on the other nine."""
     grid = []
-    for margin, clip, days in product(MARGINS, CLIPS, HALF_LIVES):
+    for margin, clip, youth, news in product(MARGINS, CLIPS, YOUTHS, NEWS):
         with (
-            patch.multiple(volume, MARGIN=margin, RECORD_HALF_LIFE=days * 86_400),
-            patch.multiple(bar, CLIP=clip),
+            patch.multiple(volume, MARGIN=margin, ALWAYS_NEWS=news),
+            patch.multiple(bar, CLIP=clip, YOUTH=youth),
         ):
             grid.append(scores(cases))
     grid, chosen = np.array(grid), []

@@ -1,11 +1,15 @@
 """A threshold that each topic sets for itself."""
 
+from math import inf
+
 from msgspec import Struct
 
 MEMORY_PERIODS = 14
 # One day's peak is learned as no more than this multiple of the usual one, so that a real crisis
 # doesn't deafen the topic to the next.
-CLIP = 4.0
+CLIP = 3.0
+# A young topic has yet to show its wilder days, so its margin starts this much wider, and narrows.
+YOUTH = 2.0
 
 
 class Bar(Struct, array_like=True):
@@ -27,18 +31,18 @@ class Bar(Struct, array_like=True):
     since: float = 0.0
 
     def __post_init__(self) -> None:
-        self.height = max(self.floor, self.margin * self.usual)
+        self.height = self.height or self.floor
 
     def move_to(self, time: float) -> None:
         """Call this about once an hour. A young topic's periods start short, and double."""
         if self.born is None:
             self.born = self.since = time
         elif time - self.since >= min(self.period, self.since - self.born):
-            peak = self.peak if self.since == self.born else min(self.peak, self._most())
+            most = inf if self.since == self.born else CLIP * self.height / self.margin
             memory = min(time - self.born, MEMORY_PERIODS * self.period)
-            self.usual += (peak - self.usual) * min(1.0, (time - self.since) / memory)
+            self.usual += (min(self.peak, most) - self.usual) * min(
+                1.0, (time - self.since) / memory
+            )
             self.since, self.peak = time, 0.0
-            self.__post_init__()
-
-    def _most(self) -> float:
-        return CLIP * self.height / self.margin
+            margin = self.margin * (1 + YOUTH / (1 + (time - self.born) / self.period))
+            self.height = max(self.floor, margin * self.usual)

@@ -1,7 +1,7 @@
 """A rise in the negative share against the topic's own baseline.
 
-Two CUSUMs (Page, 1954) add up the log-likelihood ratio of "the share has risen by SHIFT" to "it
-hasn't". One compares with the last hours, so it catches a jump early and ignores drift. The other
+Two CUSUMs (Page, 1954) add up the log-likelihood ratio of "the share has shifted up" to "it
+hasn't". One compares with the last hour, so it catches a jump early and ignores drift. The other
 compares with the last days, so it catches a slow rise. They add up the model's probabilities, which
 tell more than its labels; findings give the share of labels, as the dashboard does.
 """
@@ -15,14 +15,22 @@ from .bar import Bar
 from .bucket import DAY, HOUR, Bucket
 from .volume import WEAKEST
 
-SHIFT = 0.2
-JUMP_EVIDENCE, RISE_EVIDENCE, MARGIN = 13.0, 50.0, 1.4
+# The shift that each looks for, as a multiple of the variance of one post's score. For a calibrated
+# model, however sharp, that is a fixed shift of the true share: about 20 points for a jump, and 40
+# for a slow rise. Less than half of it is ignored.
+JUMP_SHIFT, RISE_SHIFT, LARGEST_SHIFT = 1.2, 2.4, 0.3
+JUMP_EVIDENCE, RISE_EVIDENCE, MARGIN = 9.6, 20.0, 1.5
+# A jump is sudden, so its evidence drains away by this much a second. Drift then can't build it up.
+JUMP_DRAIN = 2.4 / HOUR
+# A bucket is worth this many posts at most, or one minute of angry replies could be a turn.
+MOST_EVIDENCE_POSTS = 15
 WARM_UP_POSTS = 50
-# While the evidence is up, baselines learn at this pace: a lasting turn becomes normal in days.
-HELD_PACE = 0.05
+# While the share is up, baselines learn at this pace: a lasting turn becomes normal in days.
+HELD_PACE = 0.25
 # In the long baseline no bucket weighs more posts than this, or a busy hour would outweigh days.
 MOST_WEIGHT = 5
-LEAST_DISPERSION, DISPERSION_BUCKETS = 0.3, 500
+# The variance of one post's score is learned over so many buckets, from this start.
+FIRST_VARIANCE, LEAST_VARIANCE, VARIANCE_BUCKETS = 0.12, 0.06, 1000
 
 
 class Baseline(Struct, array_like=True):
@@ -43,6 +51,7 @@ class Baseline(Struct, array_like=True):
 
 
 class Cusum(Struct, array_like=True):
+    shift: float
     bar: Bar
     evidence: float = 0.0
     # The posts since the evidence was last zero.
@@ -50,12 +59,13 @@ class Cusum(Struct, array_like=True):
     scored: int = 0
     negative: int = 0
 
-    def add(self, bucket: Bucket, width: float, usual: float, dispersion: float) -> float:
+    def add(self, bucket: Bucket, width: float, usual: float, variance: float) -> float:
         """Returns the evidence as a multiple of the bar."""
-        shift = min(SHIFT, (1 - usual) / 2)
-        middle = usual + shift / 2
-        excess = bucket.negativity - bucket.scored * middle
-        evidence = self.evidence + shift * excess / (dispersion * middle * (1 - middle))
+        # Where nearly all is negative already, there is less room to rise.
+        shift = min(self.shift * variance, LARGEST_SHIFT, max(1 - usual, 0.1) / 2)
+        excess = bucket.negativity - bucket.scored * (usual + shift / 2)
+        weight = min(1.0, MOST_EVIDENCE_POSTS / bucket.scored)
+        evidence = self.evidence + weight * shift * excess / variance
         if evidence <= 0:
             self.evidence = 0.0
             return 0.0
@@ -71,23 +81,23 @@ class Cusum(Struct, array_like=True):
 
 class NegativeDetector(Struct, array_like=True):
     width: float
-    hours: Baseline = field(default_factory=lambda: Baseline(3 * HOUR, 1000))
+    recent: Baseline = field(default_factory=lambda: Baseline(HOUR, 400))
     days: Baseline = field(default_factory=lambda: Baseline(3 * DAY, 3000))
-    jump: Cusum = field(default_factory=lambda: Cusum(Bar(JUMP_EVIDENCE, MARGIN, DAY)))
-    rise: Cusum = field(default_factory=lambda: Cusum(Bar(RISE_EVIDENCE, MARGIN, DAY)))
-    # The variance of buckets as a multiple of the binomial one, and how many it was learned from.
-    dispersion: float = 1.0
+    jump: Cusum = field(default_factory=lambda: Cusum(JUMP_SHIFT, Bar(JUMP_EVIDENCE, MARGIN, DAY)))
+    rise: Cusum = field(default_factory=lambda: Cusum(RISE_SHIFT, Bar(RISE_EVIDENCE, MARGIN, DAY)))
+    # It is measured between buckets, so it is larger where posts come in like-minded bunches.
+    variance: float = FIRST_VARIANCE
     buckets: int = 10
     time: float = 0.0
 
     def add(self, bucket: Bucket) -> Finding | None:
-        hours, days, finding = self.hours, self.days, None
+        recent, days, finding = self.recent, self.days, None
         elapsed = bucket.time - self.time
-        if hours.scored >= WARM_UP_POSTS:
+        if recent.scored >= WARM_UP_POSTS:
             finding = self._judge(bucket)
         self.time = bucket.time
-        pace = HELD_PACE if finding else 1.0
-        hours.learn(bucket, elapsed, pace)
+        pace = HELD_PACE if finding and finding.strength >= 1 else 1.0
+        recent.learn(bucket, elapsed, pace)
         days.learn(bucket, elapsed, pace, min(1.0, MOST_WEIGHT / bucket.scored))
         return finding
 
@@ -95,26 +105,27 @@ class NegativeDetector(Struct, array_like=True):
         if bucket.time // HOUR != self.time // HOUR:
             self.jump.bar.move_to(bucket.time)
             self.rise.bar.move_to(bucket.time)
-        hours, days = self.hours, self.days
-        recent, usual = hours.negativity / hours.scored, days.negativity / days.scored
-        dispersion = max(self.dispersion, LEAST_DISPERSION)
-        # A young baseline may be too low by chance, so it is raised by its standard error.
-        doubt = 0.4 * sqrt(dispersion / hours.scored)
+        recent, days = self.recent, self.days
+        lately, usual = recent.negativity / recent.scored, days.negativity / days.scored
+        variance = max(self.variance, LEAST_VARIANCE)
+        # A young baseline may be too low by chance, so it is raised until it has filled.
+        doubt = max(0, sqrt(variance / recent.scored) - sqrt(variance / (0.9 * recent.posts)))
+        if self.jump.evidence:
+            drained = JUMP_DRAIN * (bucket.time - self.time)
+            self.jump.evidence = max(0.0, self.jump.evidence - drained)
         # The end of a cheerful afternoon is a return to normal, not a jump.
-        reference = min(max(recent, usual) + doubt, 0.98)
-        jump = self.jump.add(bucket, self.width, reference, dispersion)
-        rise = self.rise.add(bucket, self.width, min(usual + doubt, 0.98), dispersion)
+        jump = self.jump.add(bucket, self.width, max(lately, usual) + doubt, variance)
+        rise = self.rise.add(bucket, self.width, usual + doubt, variance)
         if jump < WEAKEST and rise < WEAKEST:
-            self._learn_dispersion(bucket, recent)
+            self._learn_variance(bucket, lately)
             return None
         strength, cusum, baseline = (
-            (jump, self.jump, hours) if jump >= rise else (rise, self.rise, days)
+            (jump, self.jump, recent) if jump >= rise else (rise, self.rise, days)
         )
         observed, expected = cusum.negative / cusum.scored, baseline.negative / baseline.scored
         return Finding("negative", bucket.time, cusum.since, observed, expected, strength, strength)
 
-    def _learn_dispersion(self, bucket: Bucket, share: float) -> None:
-        binomial = bucket.scored * max(share * (1 - share), 0.05)
-        ratio = (bucket.negativity - bucket.scored * share) ** 2 / binomial
-        self.buckets = min(self.buckets + 1, DISPERSION_BUCKETS)
-        self.dispersion += (min(ratio, 10 * self.dispersion + 1) - self.dispersion) / self.buckets
+    def _learn_variance(self, bucket: Bucket, mean: float) -> None:
+        square = (bucket.negativity - bucket.scored * mean) ** 2 / bucket.scored
+        self.buckets = min(self.buckets + 1, VARIANCE_BUCKETS)
+        self.variance += (min(square, 1 + 10 * self.variance) - self.variance) / self.buckets

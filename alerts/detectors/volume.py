@@ -15,14 +15,14 @@ from .pattern import DailyPattern
 
 SCALES = (1, 4, 16, 64)
 SHORTEST_SECONDS = 5 * MINUTE
-LEAST_SURPRISE, MARGIN = 5.0, 2.5
+LEAST_SURPRISE, MARGIN = 5.0, 2.0
 # However sure, a rise this small is no news. An hour of the day not yet seen takes a larger one.
 LEAST_RATIO, FIRST_DAY_RATIO = 1.5, 3.0
 LEAST_POSTS = 10
 # A rise has ended once the count, on the second scale, is back under this multiple of expected.
 CALM_RATIO = 1.25
 # A burst smaller than a recent one is old news, unless it is this many times the bar.
-RECORD_HALF_LIFE, ALWAYS_NEWS = 14 * DAY, 2.0
+RECORD_HALF_LIFE, ALWAYS_NEWS = 14 * DAY, 3.0
 # Findings weaker than this neither open an incident nor keep one open, at any sensitivity.
 WEAKEST = 0.5
 
@@ -72,7 +72,8 @@ class VolumeDetector(Struct, array_like=True):
             scale.seen = scale.seen * decay + voices
             scale.due = scale.due * decay + due * (1 - decay) / (1 - scale.decay)
         self._follow_rise(time, voices, elapsed)
-        return self._judge(time) if self.seen >= LEAST_POSTS else None
+        # Smaller rises than those that are reported still show how bursty a sparse topic is.
+        return self._judge(time) if self.seen >= LEAST_POSTS / 3 else None
 
     def _follow_rise(self, time: float, voices: float, elapsed: float) -> None:
         recent, rate = self.scales[1], self.pattern.rate
@@ -98,7 +99,8 @@ class VolumeDetector(Struct, array_like=True):
             surprise = sqrt(2 * (1 + scale.decay) * max(0, seen * log(seen / due) - seen + due))
             if surprise > bar.peak:
                 bar.peak = surprise
-            if surprise < WEAKEST * bar.height or seen < least_ratio * due:
+            enough = self.seen >= LEAST_POSTS and seen >= least_ratio * due
+            if not enough or surprise < WEAKEST * bar.height:
                 continue
             strength = max(strength, surprise / bar.height)
             record = scale.record * 0.5 ** ((time - scale.record_time) / RECORD_HALF_LIFE)
