@@ -10,9 +10,10 @@ from msgspec import Struct
 
 from ..core.history import no_history
 from ..core.post import LABELS, Label, Post, post_key
+from ..core.scored import UNSCORED
 from .contexts import KINDS
 from .model import Floats, Model
-from .scores import UNSCORED, Scores
+from .scores import Scores
 from .texts import Texts
 
 if TYPE_CHECKING:

@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from ..core.errors import MoodvaneError
 from ..core.history import Recall
 from ..core.post import LABELS, Label, Post, ScoredPost
+from ..core.scored import labels_of, scored_posts
 from .contexts import MAX_AGE, Contexts, build_contexts
 from .explain import Explanation, explain
 from .model import Floats, Model
-from .scores import Scores, labels_of, scored_posts
+from .scores import Scores
 from .texts import Texts
 
 BATCH = 4096

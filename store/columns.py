@@ -9,7 +9,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ..core.history import WINDOW, conversation_of
-from ..core.post import LABELS, Post, ScoredPost
+from ..core.post import Post, ScoredPost
+from ..core.scored import scored_posts
 
 CONTEXT_SIZE = 2 + 3 * WINDOW
 
@@ -44,7 +45,7 @@ SCHEMA = pa.schema(
     }
 )
 
-# What scored_posts needs.
+# What scored_posts_of needs.
 SCORED_COLUMNS = ("record", "language", "label", "probabilities", "series")
 
 _encode = msgspec.json.Encoder().encode
@@ -132,7 +133,7 @@ def stored_posts(table: pa.Table, names: Mapping[int, Sequence[str]]) -> list[St
     plain = table.select(["alone", "model", "corrected", "copy"]).to_pylist()
     found = []
     for scored, key, context, rest in zip(
-        scored_posts(table, names), keys_of(table), contexts, plain, strict=True
+        scored_posts_of(table, names), keys_of(table), contexts, plain, strict=True
     ):
         keys = [None if key == bytes(8) else key for key in split_bytes(context, 8)]
         groups = [list(filter(None, keys[at : at + WINDOW])) for at in range(2, len(keys), WINDOW)]
@@ -151,25 +152,11 @@ def stored_posts(table: pa.Table, names: Mapping[int, Sequence[str]]) -> list[St
     return found
 
 
-def scored_posts(table: pa.Table, names: Mapping[int, Sequence[str]]) -> list[ScoredPost]:
-    probabilities = flat(table, "probabilities").astype(float).round(4).reshape(-1, 3)
-    rows = zip(
-        posts_of(table),
-        table["language"].to_pylist(),
-        flat(table, "label").tolist(),
-        np.where(np.isnan(probabilities), None, probabilities).tolist(),  # type: ignore[call-overload]
-        table["series"].to_pylist(),
-        strict=True,
-    )
-    return [
-        ScoredPost(
-            *msgspec.structs.astuple(post),
-            language=language,
-            label=None if label < 0 else LABELS[label],
-            negative=negative,
-            neutral=neutral,
-            positive=positive,
-            topics=[name for number in series for name in names.get(number, ())],
-        )
-        for post, language, label, (negative, neutral, positive), series in rows
+def scored_posts_of(table: pa.Table, names: Mapping[int, Sequence[str]]) -> list[ScoredPost]:
+    topics = [
+        [name for number in series for name in names.get(number, ())]
+        for series in table["series"].to_pylist()
     ]
+    languages, labels = table["language"].to_pylist(), flat(table, "label")
+    probabilities = flat(table, "probabilities").reshape(-1, 3)
+    return scored_posts(posts_of(table), languages, probabilities, topics, labels)

@@ -9,7 +9,7 @@ import msgspec
 
 from ..core.post import ScoredPost
 from .blocks import Block, Blocks, unpack
-from .columns import SCORED_COLUMNS, scored_posts
+from .columns import SCORED_COLUMNS, scored_posts_of
 from .posts import in_time_order
 from .store import Store
 
@@ -44,7 +44,7 @@ class Spill:
         blocks = heapq.merge(on_disk, stored, key=lambda found: found[0].first)
         names = self._store.topics.current().names()
         for table in in_time_order((block.first, table) for block, table in blocks):
-            yield scored_posts(table, names)
+            yield scored_posts_of(table, names)
 
     def clear(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
