@@ -51,7 +51,10 @@ class Edits:
         def attempt() -> int:
             change = self._space.transaction()
             marks = dict(zip(keys, self._marks.read(keys), strict=True))
-            self._marks.add_tombstones(change, [key for key, mark in marks.items() if not mark])
+            unknown = [key for key, mark in marks.items() if not mark]
+            # Another worker may be committing one of them.
+            change.expect_absent("marks", unknown)
+            self._marks.add_tombstones(change, unknown)
             known = [key for key, mark in marks.items() if mark]
             change.put("marks", dict.fromkeys(known, TOMBSTONE))
             change.remove("corrections", keys)

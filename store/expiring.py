@@ -50,7 +50,6 @@ class Marks:
     def add_tombstones(self, change: Transaction, keys: Sequence[bytes]) -> None:
         """For what the store has never held. These need not outlast the lateness horizon."""
         if keys:
-            change.expect_absent("marks", keys)
             change.put("marks", dict.fromkeys(keys, TOMBSTONE))
             _note(change, "tombstones", keys, self._space.status().newest or time.time())
 

@@ -8,7 +8,7 @@ from ..core.post import Post, ScoredPost, post_key
 from ..models.scorer import Scorer
 from ..store.assigning import Assigner
 from ..store.batches import add_account, add_posts
-from ..store.columns import scored_posts
+from ..store.columns import scored_posts_of
 from ..store.expiring import History
 from ..store.retention import Keep, sweep
 from ..store.store import Store
@@ -17,6 +17,7 @@ from ..store.transaction import retry_conflicts
 from ..store.workspace import DAY, Counts
 from .admission import Delivery, Fenced, admit
 from .editing import apply_edit, with_edits
+from .read_ahead import ReadTexts
 from .tabulating import tabulate
 
 __all__ = ["Delivery", "Fenced", "Pipeline"]
@@ -33,13 +34,13 @@ class Pipeline:
         self.store, self._scorer, self._on_scored = store, scorer, on_scored
         self._assigner: tuple[TopicSet, Assigner] | None = None
 
-    def process(self, deliveries: Sequence[Delivery]) -> Counts:
-        counts = retry_conflicts(partial(self._commit, deliveries))
+    def process(self, deliveries: Sequence[Delivery], read: ReadTexts | None = None) -> Counts:
+        counts = retry_conflicts(partial(self._commit, deliveries, read or self._scorer.read))
         for outcome in ("accepted", "duplicate", "rejected", "ignored"):
             metrics.ROWS.labels(outcome).inc(getattr(counts, outcome))
         return counts
 
-    def _commit(self, deliveries: Sequence[Delivery]) -> Counts:
+    def _commit(self, deliveries: Sequence[Delivery], read: ReadTexts) -> Counts:
         store, change = self.store, self.store.transaction()
         topics, assigner = self._topics()
         topics.expect(change)
@@ -49,10 +50,10 @@ class Pipeline:
         admitted = admit(store, change, deliveries)
         if posts := with_edits(store, change, admitted.posts, changes):
             max_age = store.settings.context_days * DAY
-            scores = self._scorer.score_posts(posts, History(store).recall, max_age=max_age)
+            scores = self._scorer.score_posts(posts, History(store).recall, max_age, read(posts))
             table = assigner.assign(tabulate(posts, scores, self._scorer.id))
             if self._on_scored:
-                self._on_scored(scored_posts(table, topics.names()))
+                self._on_scored(scored_posts_of(table, topics.names()))
             History(store).add(change, scores.keys, scores.entries, scores.appends)
             add_posts(store, change, table, assigner.marks(table))
             metrics.saw_post_at(scores.times.max())

@@ -21,6 +21,7 @@ from ..store.store import Store
 from .admission import check_dates
 from .pacing import paced
 from .pipeline import Delivery, Pipeline
+from .read_ahead import read_ahead
 
 # Positions count rows. Those that are no posts come first, while the files are being sorted.
 POSTS, OTHER_ROWS = "archive", "archive, other rows"
@@ -68,8 +69,10 @@ def replay(
     # Deletes and edits wait until the end. Applied on the way, they would take a post out of
     # contexts sooner or later as the batches fall, and labels would depend on the batch size.
     with tempfile.TemporaryFile() as changes:
-        for delivery in _deliveries(store, batches, positions, how, changes.write):
-            pipeline.process([delivery])
+        deliveries = _deliveries(store, batches, positions, how, changes.write)
+        # Waiting for the next batch would hold a paced one back.
+        for delivery, read in read_ahead(scorer, deliveries, ahead=0 if how.speed else 1):
+            pipeline.process([delivery], read)
             if time.monotonic() >= reviewed_at + REVIEW_SECONDS:
                 lane = store.lanes().get(POSTS)
                 if lane and lane.watermark is not None:

@@ -1,0 +1,79 @@
+"""One pass over a selection of posts: its largest groups, counted exactly, and a sample of texts.
+
+A sample of blocks would not do for the groups, since a thread's posts lie together in a few.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from msgspec import Struct
+
+from .blocks import Blocks, unpack
+from .columns import flat, keys_of
+from .search import Filter, Selection
+from .store import Store
+
+# Only values that occur among this many evenly spread posts are counted. A large group is
+# all but sure to, and a table of a million authors would take longer than all the rest.
+CANDIDATES = 100_000
+
+
+class Tally(Struct):
+    """The posts that share a value."""
+
+    value: str | int
+    size: int
+    negative: int
+    first: bytes  # the key of the earliest
+
+
+class Survey(Struct):
+    total: int
+    # Folded texts, chosen at random, each with the number that its near copies share.
+    texts: list[tuple[int, str]]
+    groups: dict[str, list[Tally]]
+
+
+def survey(store: Store, where: Selection, texts: int, groups: Mapping[str, int]) -> Survey:
+    """`groups` says how many of the largest are wanted for each column, such as "author"."""
+    keep, blocks = Filter(where, store.topics), Blocks(store)
+    columns = ["key", "label", *groups]
+    total, tables, sampled = 0, [], []
+    # Keys are hashes, so the lowest are a fair sample.
+    lowest, limit = np.empty(0, np.uint64), np.iinfo(np.uint64).max
+    for block in filter(keep.may_take, blocks.between(where.start, where.end)):
+        if not (data := blocks.data(block)) or not len(rows := keep.rows(data)[0]):
+            continue
+        table = unpack(data, columns)
+        table = table if len(rows) == len(table) else table.take(rows)
+        total += len(rows)
+        tables += [table] if groups else []
+        keys = flat(table, "key")
+        if (low := keys <= limit).any():
+            sampled.append(unpack(data, ["key", "copy", "searchable"]).take(rows[low]))
+            lowest = np.sort(np.append(lowest, keys[low]))[:texts]
+            limit = lowest[-1] if len(lowest) == texts else limit
+    if not total:
+        return Survey(0, [], {column: [] for column in groups})
+    sample = pa.concat_tables(sampled).sort_by("key")[:texts]
+    pairs = zip(sample["copy"].to_pylist(), sample["searchable"].to_pylist(), strict=True)
+    largest = {name: _largest(pa.concat_tables(tables), name, n) for name, n in groups.items()}
+    return Survey(total, list(pairs), largest)
+
+
+def _largest(table: pa.Table, column: str, wanted: int) -> list[Tally]:
+    values = table[column].combine_chunks()
+    candidates = pc.unique(values[:: -(-len(values) // CANDIDATES)])
+    if pa.types.is_string(values.type):
+        candidates = candidates.filter(pc.not_equal(candidates, ""))
+    codes = pc.index_in(values, candidates).fill_null(len(candidates)).to_numpy()
+    sizes = np.bincount(codes, minlength=len(candidates))[: len(candidates)]
+    negative = flat(table, "label") == 0
+    tallies = []
+    for code in np.argsort(-sizes, kind="stable")[:wanted].tolist():
+        rows = np.flatnonzero(codes == code)
+        (first,) = keys_of(table.slice(rows[0], 1))
+        tallies.append(Tally(candidates[code].as_py(), len(rows), int(negative[rows].sum()), first))
+    return tallies
