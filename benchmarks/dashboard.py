@@ -25,9 +25,9 @@ from moodvane.store.embedded import embedded_server
 from moodvane.store.store import Store, connect
 
 WORDS = (
-    "中国 日本 美国 北京 上海 政府 警察 官员 腐败 法律 孩子 学校 老师 医院 食品 地震 爱国 真相 谣言 "
-    "记者 媒体 微博 手机 电影 音乐 明星 足球 奥运 房价 工资 汽车 地铁 旅游 美食 健康 爱情 朋友 妈妈 "
-    "生日 加油 祈福 感动 可怕 恶心 支持 喜欢 哈哈 可爱 转发 关注"
+    "中国 日本 美国 北京 上海 政府 警察 官员 腐败 法律 孩子 学校 老师 医院 食品 地震 爱国 "
+    "真相 谣言 记者 媒体 微博 手机 电影 音乐 明星 足球 奥运 房价 工资 汽车 地铁 旅游 美食 "
+    "健康 爱情 朋友 妈妈 生日 加油 祈福 感动 可怕 恶心 支持 喜欢 哈哈 可爱 转发 关注 "
 )
 # A topic's page is timed for all posts, a busy topic and a rare one.
 PAGES = {

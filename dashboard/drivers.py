@@ -1,18 +1,17 @@
 """Why a span looks as it does: what was said, by whom, and what is new in it."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..alerts.terms import rising_terms
-from ..core.copies import fold_copies, said
-from ..core.history import conversation_of
 from ..core.post import id_key
-from ..core.text import hashtags
+from ..core.text import hashtags, hops
 from ..store.posts import StoredPost
+from ..store.survey import Survey, Tally, survey
 from .scope import Scope
 
-SAMPLE = 2_000
+TEXTS = 1_500
 SHOWN = 8
 
 
@@ -27,9 +26,9 @@ class Rise:
 
 @dataclass(frozen=True)
 class Group:
-    """An author's posts, a thread, or copies of one text."""
+    """An author's posts, a thread, or copies of one text, with a post that stands for them."""
 
-    name: object
+    name: str | int
     post: StoredPost
     size: int
     negative: float
@@ -38,8 +37,6 @@ class Group:
 @dataclass(frozen=True)
 class Drivers:
     total: int
-    # If so, `total` and the groups' sizes are estimates.
-    sampled: bool
     # Whether any posts came before, against which terms can have risen.
     compared: bool
     terms: list[Rise]
@@ -53,63 +50,58 @@ def _rises(counts: Sequence[tuple[str, int, int]], now: int, before: int) -> lis
     return [Rise(text, a / now, b / before if before else None) for text, a, b in counts]
 
 
-def _rising_terms(now: list[StoredPost], before: list[StoredPost]) -> list[Rise]:
-    texts, earlier = ([said(post) for post, _ in fold_copies(posts)] for posts in (now, before))
+def _nearest_words(text: str) -> str:
+    """A stored text goes on with its repost chain and its original, which others wrote."""
+    return next((hop for part in text.split("\n") for hop in hops(part) if hop.strip()), "")
+
+
+def _rising_terms(now: Survey, before: Survey) -> list[Rise]:
+    # Copies count once, or one viral post would fill the list with its words.
+    texts, earlier = (list(map(_nearest_words, dict(s.texts).values())) for s in (now, before))
     return _rises(rising_terms(texts, earlier, SHOWN), len(texts), len(earlier))
 
 
-def _rising_hashtags(now: list[StoredPost], before: list[StoredPost]) -> list[Rise]:
-    def count(posts: list[StoredPost]) -> Counter[str]:
-        return Counter(tag for text in map(said, posts) if "#" in text for tag in hashtags(text))
-
-    tags, earlier = count(now), count(before)
-    scale = len(now) / len(before) if before else 0
+def _rising_hashtags(now: Survey, before: Survey) -> list[Rise]:
+    tags, earlier = (
+        Counter(tag for _, text in each.texts if "#" in text for tag in hashtags(text))
+        for each in (now, before)
+    )
+    sizes = len(now.texts), len(before.texts)
+    scale = sizes[0] / max(sizes[1], 1)
     gains = Counter({tag: n - scale * earlier[tag] for tag, n in tags.items()})
-    # Beyond what counting noise would give.
-    rose = [tag for tag, gain in gains.most_common() if gain**2 >= 4 * tags[tag] and gain > 0]
-    return _rises([(tag, tags[tag], earlier[tag]) for tag in rose[:SHOWN]], len(now), len(before))
+    # By more than twice what counting noise would give.
+    rose = [tag for tag, gain in gains.most_common() if gain >= 2 * tags[tag] ** 0.5]
+    return _rises([(tag, tags[tag], earlier[tag]) for tag in rose[:SHOWN]], *sizes)
 
 
-def _groups(posts: list[StoredPost], key: Callable[[StoredPost], object]) -> list[list[StoredPost]]:
-    members = defaultdict(list)
-    for post in posts:
-        if name := key(post):
-            members[name].append(post)
-    return sorted(members.values(), key=len, reverse=True)
-
-
-def drivers(scope: Scope, posts: int = 30) -> Drivers:
-    """From an even sample of the view's span, set against as much time just before it."""
-    start, end = scope.span
-    stored = scope.store.posts
-    found = stored.sample(scope.selection(), SAMPLE)
-    before = stored.sample(scope.selection(start=2 * start - end, end=start), SAMPLE).posts
-    now = sorted(found.posts, key=lambda post: post.created_at or 0)
-    scale = found.total / len(now) if now else 1
-
-    def group(name: object, members: list[StoredPost], face: StoredPost | None = None) -> Group:
-        # One post in a sample says nothing about how many are like it.
-        size = round(len(members) * scale) if len(members) > 1 else 1
-        negative = sum(post.label == "negative" for post in members) / len(members)
-        return Group(name, face or members[0], size, negative)
-
-    authors = [each for each in _groups(now, lambda post: post.author)[:SHOWN] if len(each) > 1]
-    threads = {
-        id_key(each[0].platform, conversation_of(each[0])): each
-        for each in _groups(now, conversation_of)[:SHOWN]
-        if len(each) > 1
+def drivers(scope: Scope, posts: int = 20) -> Drivers:
+    """The view's span, set against as much time just before it."""
+    store, (start, end) = scope.store, scope.span
+    now = survey(store, scope.selection(), TEXTS, {"author": SHOWN, "thread": SHOWN, "copy": posts})
+    before = survey(store, scope.selection(start=2 * start - end, end=start), TEXTS, {})
+    authors, threads = (
+        [t for t in now.groups[name] if t.size > 1] for name in ("author", "thread")
+    )
+    copies = now.groups["copy"]
+    firsts = store.posts.get(tally.first for tally in [*authors, *threads, *copies])
+    root_keys = {
+        tally.first: id_key(firsts[tally.first].platform, str(tally.value))
+        for tally in threads
+        if tally.first in firsts and firsts[tally.first].id != tally.value
     }
-    roots = stored.get(list(threads))
+    roots = store.posts.get(root_keys.values())
+    openers = firsts | {first: roots[key] for first, key in root_keys.items() if key in roots}
+
+    def groups(tallies: list[Tally], faces: dict[bytes, StoredPost]) -> list[Group]:
+        kept = [tally for tally in tallies if tally.first in faces]  # unless just deleted
+        return [Group(t.value, faces[t.first], t.size, t.negative / t.size) for t in kept]
+
     return Drivers(
-        total=found.total,
-        sampled=scale > 1,
-        compared=bool(before),
+        total=now.total,
+        compared=before.total > 0,
         terms=_rising_terms(now, before),
         hashtags=_rising_hashtags(now, before),
-        authors=[group(members[0].author, members) for members in authors],
-        threads=[
-            group(conversation_of(members[0]), members, roots.get(key))
-            for key, members in threads.items()
-        ],
-        copies=[group(0, members) for members in _groups(now, lambda post: post.copy)[:posts]],
+        authors=groups(authors, firsts),
+        threads=groups(threads, openers),
+        copies=groups(copies, firsts),
     )

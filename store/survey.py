@@ -3,7 +3,7 @@
 A sample of blocks would not do for the groups, since a thread's posts lie together in a few.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pyarrow as pa
@@ -14,10 +14,11 @@ from .blocks import Blocks, unpack
 from .columns import flat, keys_of
 from .search import Filter, Selection
 from .store import Store
+from .topics import ALL_POSTS
 
 # Only values that occur among this many evenly spread posts are counted. A large group is
 # all but sure to, and a table of a million authors would take longer than all the rest.
-CANDIDATES = 100_000
+CANDIDATES = 50_000
 
 
 class Tally(Struct):
@@ -38,21 +39,15 @@ class Survey(Struct):
 
 def survey(store: Store, where: Selection, texts: int, groups: Mapping[str, int]) -> Survey:
     """`groups` says how many of the largest are wanted for each column, such as "author"."""
-    keep, blocks = Filter(where, store.topics), Blocks(store)
-    columns = ["key", "label", *groups]
     total, tables, sampled = 0, [], []
     # Keys are hashes, so the lowest are a fair sample.
     lowest, limit = np.empty(0, np.uint64), np.iinfo(np.uint64).max
-    for block in filter(keep.may_take, blocks.between(where.start, where.end)):
-        if not (data := blocks.data(block)) or not len(rows := keep.rows(data)[0]):
-            continue
-        table = unpack(data, columns)
-        table = table if len(rows) == len(table) else table.take(rows)
-        total += len(rows)
-        tables += [table] if groups else []
+    for table in _tables(store, where, ["key", "label", "copy", "searchable", *groups]):
+        total += len(table)
+        tables += [table.drop_columns("searchable")] if groups else []
         keys = flat(table, "key")
-        if (low := keys <= limit).any():
-            sampled.append(unpack(data, ["key", "copy", "searchable"]).take(rows[low]))
+        if len(low := np.flatnonzero(keys <= limit)):
+            sampled.append(table.select(["key", "copy", "searchable"]).take(low))
             lowest = np.sort(np.append(lowest, keys[low]))[:texts]
             limit = lowest[-1] if len(lowest) == texts else limit
     if not total:
@@ -61,6 +56,18 @@ def survey(store: Store, where: Selection, texts: int, groups: Mapping[str, int]
     pairs = zip(sample["copy"].to_pylist(), sample["searchable"].to_pylist(), strict=True)
     largest = {name: _largest(pa.concat_tables(tables), name, n) for name, n in groups.items()}
     return Survey(total, list(pairs), largest)
+
+
+def _tables(store: Store, where: Selection, columns: list[str]) -> Iterator[pa.Table]:
+    keep, blocks = Filter(where, store.topics), Blocks(store)
+    by_time_alone = where == Selection(where.start, where.end, ALL_POSTS)
+    for block in filter(keep.may_take, blocks.between(where.start, where.end)):
+        if not (data := blocks.data(block)):
+            continue
+        if by_time_alone and where.start <= block.first and block.last < where.end:
+            yield unpack(data, columns)
+        elif len(rows := keep.rows(data)[0]):
+            yield unpack(data, columns).take(rows)
 
 
 def _largest(table: pa.Table, column: str, wanted: int) -> list[Tally]:

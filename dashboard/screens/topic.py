@@ -41,7 +41,7 @@ def chart(scope: Scope) -> None:
 
 def why(scope: Scope) -> None:
     found = drivers(scope, POSTS)
-    latest = scope.store.posts.latest(scope.selection(), POSTS)
+    latest = scope.store.posts.latest(scope.selection(), POSTS) if scope.view.order else []
     panel("why", scope, why=found, latest=latest)
 
 

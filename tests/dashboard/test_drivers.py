@@ -6,6 +6,7 @@ from moodvane.core.post import Post, id_key
 from moodvane.dashboard import drivers as drivers_module
 from moodvane.dashboard.drivers import drivers
 from moodvane.dashboard.story import original_address, story
+from moodvane.store import survey
 from moodvane.store.notes import Notes
 
 FIRE = "span=2026-03-02T09:00/2026-03-02T10:00"
@@ -13,7 +14,7 @@ FIRE = "span=2026-03-02T09:00/2026-03-02T10:00"
 
 def test_a_span_shows_what_rose_who_spoke_and_copies_once(fire, look):
     found = drivers(look(fire, FIRE))
-    assert (found.total, found.sampled) == (60 * 14 + 6 + 21, False)
+    assert found.total == 60 * 14 + 6 + 21
     terms = [rise.text for rise in found.terms]
     assert terms[0] == "battery" and "love" not in terms
     assert [(rise.text, rise.before) for rise in found.hashtags] == [("recall", 0)]
@@ -23,11 +24,12 @@ def test_a_span_shows_what_rose_who_spoke_and_copies_once(fire, look):
     assert copies == [300] == [found.copies[0].size]
 
 
-def test_a_sample_says_so_and_estimates(fire, look, monkeypatch):
-    monkeypatch.setattr(drivers_module, "SAMPLE", 300)
+def test_groups_are_exact_where_texts_are_sampled(fire, look, monkeypatch):
+    monkeypatch.setattr(drivers_module, "TEXTS", 300)
+    monkeypatch.setattr(survey, "CANDIDATES", 400)
     found = drivers(look(fire, FIRE))
-    assert found.sampled
-    assert found.copies[0].size == pytest.approx(300, rel=0.2)
+    assert (found.copies[0].size, found.threads[0].size, found.authors[0].size) == (300, 21, 20)
+    assert found.hashtags[0].now == pytest.approx(180 / 867, abs=0.06)
 
 
 def test_a_span_without_posts_has_no_drivers(fire, look):
