@@ -11,9 +11,9 @@ from .batch import Batch, Rejected
 from .encoding import encoding_of
 from .formats.json_text import Piece, document_pieces, json_kind
 from .inputs import Opened
+from .json_reader import JsonReader
 from .limits import MAX_RECORD_BYTES, TOO_LONG
 from .reading import Reading
-from .records import JsonReader
 from .tables.delimited import delimited_rows, find_separator
 from .tables.sheets import parquet_rows, workbook_sheets
 from .tables.table import table_batches
@@ -28,6 +28,8 @@ def file_batches(opened: Opened, reading: Reading) -> Iterator[Batch]:
         understood = understood or bool(batch.posts or batch.ignored)
         first = first or next(iter(batch.rejected), None)
         yield batch
+    if not opened.head.strip():
+        reading.findings.passed_over = "it is empty"
     if first and not understood:
         line = first.place.rpartition(":")[2]
         raise MoodvaneError(f"no row can be read. Line {line}: {first.reason}")
@@ -48,9 +50,10 @@ def read_as_it_stands(opened: Opened, reading: Reading) -> Iterator[Batch]:
         yield from table_batches(parquet_rows(opened.file), reading, ",")
         return
     encoding = encoding_of(opened.head, reading)
-    head = io.TextIOWrapper(io.BytesIO(opened.head), encoding, "replace").read()
+    head = _decoded(opened.head[: 1 << 16], encoding)
+    # Only JSON has lines so long that it takes more to see one whole.
+    kind = json_kind(head) and json_kind(_decoded(opened.head, encoding))
     text = io.TextIOWrapper(opened.file, encoding, "replace")
-    kind = json_kind(head)
     if kind:
         findings.saw("JSON Lines" if kind == "lines" else "JSON")
         values = document_pieces(partial(_read, text, reading))
@@ -61,6 +64,10 @@ def read_as_it_stands(opened: Opened, reading: Reading) -> Iterator[Batch]:
         lines = chain.from_iterable(map(io.StringIO, _blocks(text, reading)))
         rows = delimited_rows(opened.name, lines, separator)
         yield from table_batches(rows, reading, separator)
+
+
+def _decoded(data: bytes, encoding: str) -> str:
+    return io.TextIOWrapper(io.BytesIO(data), encoding, "replace").read()
 
 
 def _read(text: TextIO, reading: Reading, size: int) -> str:

@@ -14,10 +14,10 @@ from .encoding import encoding_of
 from .files import read_as_it_stands
 from .formats.json_text import NOT_JSON, json_kind, parse
 from .inputs import DAMAGE, open_all
+from .json_reader import JsonReader
 from .limits import MAX_RECORD_BYTES, TOO_LONG
 from .options import ReadOptions
 from .reading import Findings, Reading
-from .records import JsonReader
 from .tables.delimited import CUT_OFF, delimited_rows, find_separator
 from .tables.table import SAMPLE_ROWS, Table
 
@@ -67,15 +67,16 @@ def _follower(file: BinaryIO, reading: Reading) -> "_Follower | None":
         return None
     encoding = encoding_of(opened.head, reading)
     text = opened.head.decode(encoding, "replace")
-    if encoding.startswith(("utf-16", "utf-32")) or json_kind(text) == "document":
+    kind = json_kind(text + "\n" if len(opened.head) < _BLOCK else text)
+    if encoding.startswith(("utf-16", "utf-32")) or kind == "document":
         return None
-    return _Follower(text, encoding, reading)
+    return _Follower(text, bool(kind), encoding, reading)
 
 
 class _Follower:
-    def __init__(self, head: str, encoding: str, reading: Reading) -> None:
+    def __init__(self, head: str, is_json: bool, encoding: str, reading: Reading) -> None:
         self._encoding, self._reading, self._name = encoding, reading, reading.findings.name
-        self._json = JsonReader(reading) if json_kind(head) else None
+        self._json = JsonReader(reading) if is_json else None
         self._table: Table | None = None
         head = head[: head.rfind("\n") + 1]
         if not self._json and head.strip():

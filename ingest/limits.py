@@ -9,6 +9,7 @@ MAX_RECORD_BYTES = 16_000_000
 MAX_DOCUMENT_BYTES = 256_000_000
 MAX_ROW_LINES = 5_000
 MAX_COLUMNS = 5_000
+# With its parent's and its original's. With the names, it fits a Kafka record of 1 MB.
 MAX_TEXT = 100_000
 # A post's ids, names and link together.
 MAX_NAMES = 10_000
@@ -27,16 +28,14 @@ def check(post: Post, need_time: bool) -> Post:
             raise RowError("no time")
     elif post.created_at.year not in YEARS:
         raise RowError(f"dated outside the years {YEARS[0]} to {YEARS[-1]}")
-    if (
-        len(post.text) > MAX_TEXT
-        or len(post.parent_text) > MAX_TEXT
-        or (post.original and len(post.original.text) > MAX_TEXT)
-    ):
-        raise RowError(f"text longer than {MAX_TEXT:,} characters")
+    text = len(post.text) + len(post.parent_text)
     names = len(post.id) + len(post.parent_id) + len(post.conversation_id) + len(post.url)
     names += len(post.author) + len(post.author_name) + len(post.platform) + len(post.lang)
     if original := post.original:
+        text += len(original.text)
         names += len(original.id) + len(original.author) + len(original.author_name)
+    if text > MAX_TEXT:
+        raise RowError(f"text longer than {MAX_TEXT:,} characters")
     if names > MAX_NAMES:
         raise RowError(f"ids and names longer than {MAX_NAMES:,} characters in all")
     if post.action != "create" and not post.id:

@@ -12,7 +12,7 @@ from ..core.errors import MoodvaneError
 from ..core.post import Post
 
 IN_MEMORY_BYTES = 48_000_000
-_SORT_MEMORY = "256MB"
+_SORT_MEMORY = "128MB"
 _LAST = float("inf")
 
 _encode = msgspec.msgpack.Encoder().encode
@@ -69,10 +69,9 @@ class Sorter(ExitStack):
 
     def _from_disk(self) -> Iterator[bytes]:
         self._spill()
-        for block in self._run("SELECT record FROM posts ORDER BY time, place").to_arrow_reader(
-            4096
-        ):
-            yield from block.column(0).to_pylist()
+        ordered = self._database.sql("SELECT record FROM posts ORDER BY time, place")
+        for block in ordered.to_arrow_reader(4096):
+            yield from block.column(0).to_numpy(zero_copy_only=False)
 
     def _run(self, statement: str) -> Any:
         import duckdb

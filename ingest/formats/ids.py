@@ -23,7 +23,7 @@ class IdTime(NamedTuple):
 
 def clean_id(text: str) -> str | None:
     """The id that a cell holds: empty if it has none, None if its digits were lost."""
-    if text.isdigit() or not text:
+    if not text or text.isdigit() or (len(text) > 4 and text.isalnum()):
         return text
     # Tabs, quotes and ="..." are how people keep Excel from reading an id as a number.
     text = text.strip("\ufeff\t\r\n '`\"=")

@@ -18,7 +18,7 @@ _ZONES |= {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PD
 _MONTHS = "JanFebMarAprMayJunJulAugSepOctNovDec"
 
 _OFFSET = re.compile(r"(?:UTC|GMT)?([+-])(\d\d?):?(\d\d)?")
-_CTIME = re.compile(r"\w{3} (\w{3}) (\d\d) (\d\d:\d\d:\d\d) (\S+) (\d{4})")
+CTIME = re.compile(r"\w{3} (\w{3}) (\d\d) (\d\d:\d\d:\d\d) (\S+) (\d{4})")
 _SLASHED = re.compile(r"(\d{4})/(\d\d?)/(\d\d?) (\d\d?):(\d\d)(?::(\d\d))?")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?", re.ASCII)
 _DATE = re.compile(r"(\d{1,4}) ?([-/.年]) ?(\d\d?) ?[-/.月] ?(\d{4}|\d\d?)(?![\d:])日?")
@@ -91,7 +91,7 @@ def read_stamp(text: str, order: str = "") -> Stamp | None:
             return Stamp(datetime(year, month, day, hour, minute, second))
         elif _NUMBER.fullmatch(text):
             return _from_number(text.replace(",", "."))
-        elif (found := _CTIME.fullmatch(text)) and found[1] in _MONTHS:
+        elif (found := CTIME.fullmatch(text)) and found[1] in _MONTHS:
             iso = f"{found[5]}-{_MONTHS.index(found[1]) // 3 + 1:02}-{found[2]}"
             return _in_zone(datetime.fromisoformat(f"{iso} {found[3]}"), found[4])
         return _from_words(tidy(text), order)

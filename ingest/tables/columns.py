@@ -70,7 +70,7 @@ def _id_columns(columns: Row, sample: list[Row], indexes: list[int], text: int) 
     """Those that can be the rows' own ids, and not the id of a post that several comment on."""
 
     def distinctness(index: int) -> float:
-        cells = ((clean_id(row[index]), row[text][:20]) for row in sample)
+        cells = ((clean_id(row[index]), row[text][:20]) for row in sample[:200])
         posts = {(value, words) for value, words in cells if value and not lost_digits(value)}
         return round((len({value for value, _ in posts}) + 1) / (len(posts) + 1), 1)
 

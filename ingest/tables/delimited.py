@@ -11,6 +11,7 @@ from .columns import Row
 from .table import HEADER_ROWS, Numbered, header_merit
 
 CUT_OFF = "the last row is cut off"
+_SEPARATORS = ",\t;|"
 
 csv.field_size_limit(MAX_RECORD_BYTES)
 
@@ -19,13 +20,17 @@ def find_separator(head: str, mapping: dict[str, str]) -> str:
     """The separator that gives the best header or, failing that, the most cells."""
     lines = [line[:20_000] for line in head.split("\n", HEADER_ROWS)[:HEADER_ROWS]]
 
+    for mark in _SEPARATORS:
+        if header_merit(_loosely(lines[0], mark, 0), mapping) > 2:
+            return mark
+
     def merit(separator: str) -> tuple[int, int]:
         rows = [_loosely(line, separator, 0) for line in lines]
         # A header of one name may stand above texts that hold any separator.
         best = max(header_merit(row, mapping) * min(len(row), 2) for row in rows)
         return best, sorted(map(len, rows))[len(rows) // 2] if not best else 0
 
-    return max((mark for mark in ",\t;|" if mark == "," or mark in "".join(lines)), key=merit)
+    return max(_SEPARATORS, key=merit)
 
 
 def _loosely(line: str, separator: str, width: int) -> Row:

@@ -37,10 +37,10 @@ class Layout:
 
     def __init__(self, columns: Row, sample: list[Row], dialect: Dialect, reading: Reading) -> None:
         mapping = reading.options.mapping
-        if dialect.own:  # its `language` is the one that we found, not the platform's claim
-            mapping = {"lang": "lang" if "lang" in columns else "", **mapping}
+        if dialect.own:  # nothing is guessed, and `language` is not the platform's claim
+            mapping = {name: name * (name in columns) for name in ("id", "lang")} | mapping
         self.fields = fields = choose(columns, sample, mapping)
-        _require(columns, sample, fields, mapping)
+        _require(columns, [] if dialect.own else sample, fields, mapping)
         self._reading, self._dialect, self._own = reading, dialect, dialect.own
         self._comments = are_comments(columns)
         platform = dialect.platform or reading.options.platform or _site(sample, fields)
@@ -169,7 +169,9 @@ def _require(
     for column in filter(None, mapping.values()):
         if simple(column) not in map(simple, columns):
             raise MoodvaneError(f"no column {column!r}. {describe(columns, sample)}")
-    if "text" not in fields:
+    worded = [fields[f] for f in ("text", "parent_id", "repost_of", "original_text") if f in fields]
+    blank = len(sample) >= 5 and not any(row[index] for row in sample for index in worded)
+    if "text" not in fields or (blank and "text" not in mapping):
         # A table with times is probably one of posts, and must not be passed over in a folder.
         raise (MoodvaneError if "time" in fields else NotPosts)(
             "found no column of post texts. Name it, as in "

@@ -133,6 +133,10 @@ MARKS = frozenset(simple(mark) for dialect in DIALECTS for mark in dialect.marks
 
 
 def dialect_of(columns: list[str]) -> Dialect:
-    present = set(map(simple, columns))
-    matching = (d for d in DIALECTS if present.issuperset(map(simple, d.marks.split())))
+    # Only the underscore tells X's id_str from Weibo's idstr.
+    def spelling(name: str) -> str:
+        return name.strip().lower() if simple(name) == "idstr" else simple(name)
+
+    present = set(map(spelling, columns))
+    matching = (d for d in DIALECTS if present.issuperset(map(spelling, d.marks.split())))
     return next(matching, Dialect(""))

@@ -6,6 +6,7 @@ extra or missing are taken to be in one place: where the rest look most like the
 
 import re
 from collections import Counter
+from functools import cached_property
 
 from .columns import Row
 
@@ -13,27 +14,33 @@ _SHAPE = re.compile(
     r"[\ufeff\s]*(?:(?P<empty>$)|(?P<id>\d{12,}\s*$)|(?P<number>\d+\s*$)"
     r"|(?P<time>\d{1,4}[-/.年月]\d|\w{3} \w{3} \d\d )|(?P<link>\W{0,2}http))"
 )
-_EXPECTED = {"text": "words", "id": "id", "time": "time", "likes": "number", "reposts": "number"}
+_EXPECTED = {"id": "id", "time": "time", "likes": "number", "reposts": "number"}
 
 
 def _shape(cell: str) -> str:
     found = _SHAPE.match(cell)
+    if found and found.lastgroup == "time" and len(cell) > 40:
+        return "words"
     return (found and found.lastgroup) or "words"
 
 
 class Aligner:
     def __init__(self, width: int, rows: list[Row], fields: dict[str, int], separator: str) -> None:
         self._width, self._text, self._separator = width, fields["text"], separator
-        rows = [row for row in rows if len(row) == width][:100]
-        # For each column, the share of its cells that have each shape.
-        self._shares: list[dict[str, float]] = [
-            {shape: n / len(rows) for shape, n in Counter(_shape(r[i]) for r in rows).items()}
-            for i in range(width)
-        ]
-        for field, shape in _EXPECTED.items():
-            if field in fields:
-                shares = self._shares[fields[field]]
-                shares |= {name: 3 * share for name, share in (shares or {shape: 1}).items()}
+        self._rows, self._fields = [row for row in rows if len(row) == width], fields
+
+    @cached_property
+    def _shares(self) -> list[dict[str, float]]:
+        """For each column, the share of its cells that have each shape. Some columns count more."""
+        counts = (Counter(_shape(row[index]) for row in self._rows) for index in range(self._width))
+        shares = [{shape: n / len(self._rows) for shape, n in seen.items()} for seen in counts]
+        for field, index in self._fields.items():
+            if field in _EXPECTED:
+                known = shares[index] or {_EXPECTED[field]: 1}
+                shares[index] = {shape: 3 * share for shape, share in known.items()}
+        # A post may be no more than a date, a link or a number.
+        shares[self._text] = {"words": 3, "time": 2, "link": 2, "number": 1, "empty": 1}
+        return shares
 
     def fit(self, row: Row) -> Row:
         extra = len(row) - self._width

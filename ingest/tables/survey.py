@@ -19,7 +19,7 @@ _CHINESE = re.compile(f"^(?!.*[\u3040-\u30ff]).*[{HAN}]", re.DOTALL)
 _CLOCK = re.compile(r"\s*\d\d?:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?\s*")
 _TIME_WORD = re.compile(r"time|date|posted|publish|creat|when|\bts\b|_at$|时间|日期", re.IGNORECASE)
 _NOT_POSTING = re.compile(r"user|author|account|join|birth|updat|modif|注册|生日", re.IGNORECASE)
-_TRIED = 100
+_TRIED = 40
 
 
 class UnclearDates(MoodvaneError):

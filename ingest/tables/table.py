@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from ..batch import Batch, NotPosts, Rejected, RowError
-from ..formats.times import api_time
+from ..formats.times import CTIME
 from ..reading import Reading
 from .columns import Row, candidates
 from .layout import Layout
@@ -31,15 +31,18 @@ def header_merit(row: Row, mapping: dict[str, str]) -> int:
 
 def _find_header(rows: list[Row], mapping: dict[str, str]) -> tuple[Row, int]:
     """The columns' names, and how many rows stand above the first post."""
-    merits = [header_merit(row, mapping) for row in rows]
+    merits: list[int] = []
+    for row in rows:
+        merits.append(header_merit(row, mapping))
+        if merits[-1] > 2:  # no title, and no post, names so many fields
+            break
     widths = [sum(1 for cell in row if cell.strip()) for row in rows]
     best = merits.index(max(merits))
     # A post that is the one word "text" makes no header.
     if merits[best] > 1 or (merits[best] and widths[best] > max(widths[:best], default=0)):
         return rows[best], best + 1
-    first = rows[0]
-    if len(first) == 6 and first[0] in ("0", "2", "4") and api_time(first[2]):
-        return SENTIMENT140.marks.split(), 0
+    if any(len(row) > 5 and row[0] in ("0", "2", "4") and CTIME.match(row[2]) for row in rows):
+        return SENTIMENT140.marks.split(), next(i for i, row in enumerate(rows) if len(row) > 5)
     widest = widths.index(max(widths))
     if mapping.get("text", "").isdigit():
         return [str(number + 1) for number in range(len(rows[widest]))], 0
@@ -65,7 +68,7 @@ class Table:
         fields = {"text": 0} | {field: indexes[0] for field, indexes in found.items()}
         self._text = fields["text"]
         rows = [row for row in rows if not self._is_filler(row)]
-        self._aligner = Aligner(width, rows, fields, self._separator)
+        self._aligner = Aligner(width, rows[:100], fields, self._separator)
         sample = [[*(row if len(row) == width else self._aligner.fit(row)), ""] for row in rows]
         dialect, findings = dialect_of(columns), self._reading.findings
         self._layout = Layout(self._columns, sample, dialect, self._reading)

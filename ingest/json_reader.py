@@ -1,0 +1,172 @@
+"""Decodes JSON records, in whichever known format each one is."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any, NamedTuple
+
+import msgspec
+
+from ..core.errors import MoodvaneError
+from ..core.post import Post
+from .batch import Batch, Rejected, RowError
+from .formats import envelopes, jetstream, own, x_v1, x_v2
+from .formats.json_text import Piece, parse
+from .limits import check
+from .reading import Reading
+from .tables.flat import Flat, FlatRecords, flatten
+from .tables.names import NAMES, simple
+from .tables.table import SAMPLE_ROWS
+
+TOO_DEEP = "nested too deeply"
+_TEXT_NAMES = frozenset(NAMES["text"])
+
+
+class Format(NamedTuple):
+    name: str
+    # Keys that each such record has.
+    keys: set[str]
+    decoder: msgspec.json.Decoder[Any]
+    # Gives None if the record turns out to be something else.
+    posts: Callable[[Any], list[Post] | None]
+
+
+_Decoder = partial(msgspec.json.Decoder, strict=False)
+_OWN = Format("Moodvane", {"text"}, msgspec.json.Decoder(own.Line), own.posts)
+_FORMATS = (
+    _OWN,
+    Format("X API v1.1", {"id_str"}, _Decoder(x_v1.Tweet), x_v1.posts),
+    Format("X API v2", {"data"}, _Decoder(x_v2.Page), x_v2.page_posts),
+    Format("X API v2, flattened", {"id", "text"}, _Decoder(x_v2.Tweet), x_v2.flattened_posts),
+    Format("Bluesky Jetstream", {"did", "time_us"}, _Decoder(jetstream.Event), jetstream.posts),
+)
+
+
+class JsonReader:
+    def __init__(self, reading: Reading) -> None:
+        self._reading = reading
+        # What --map and labels ask for is found only by name.
+        self._formats = () if reading.options.mapping or reading.labelled else _FORMATS
+        # The format of the last record. The next is probably the same, and so needs no dict.
+        self._expected: Format | None = None
+        self._flat = FlatRecords(reading, self._sample)
+        self._pieces: Sequence[Piece] = ()
+        self._sampled: list[Flat] | None = None
+
+    @property
+    def misfit(self) -> MoodvaneError | None:
+        """Why records of the last batch fitted no layout, if some didn't."""
+        return next(iter(self._flat.misfits.values()), None)
+
+    def batch(self, pieces: Sequence[Piece]) -> Batch:
+        """Reads the records of a file, which may shed light on each other."""
+        self._pieces, self._sampled = pieces, None
+        self._flat.misfits.clear()
+        if self._expected is _OWN and (posts := self.own_posts([text for _, text in pieces])):
+            return Batch(posts)
+        batch, name = Batch(), self._reading.findings.name
+        for line, text in pieces:
+            for reason, raw in self.add(text, batch):
+                batch.rejected.append(Rejected(f"{name}:{line}", reason, raw))
+        return batch
+
+    def own_posts(self, values: Sequence[bytes | str]) -> list[Post] | None:
+        """One post for each value, or None unless all are exactly in our own format."""
+        need_time = self._reading.need_time
+        if self._reading.options.platform:
+            return None
+        try:
+            lines = map(_OWN.decoder.decode, values)
+            posts = [check(found[0], need_time) for line in lines if (found := own.posts(line))]
+        except (msgspec.DecodeError, UnicodeError, TypeError, RecursionError, RowError):
+            return None
+        return posts if len(posts) == len(values) else None
+
+    def add(self, text: str, batch: Batch) -> Iterable[tuple[str, str]]:
+        """Adds a record's posts to the batch. Returns the reason and text of what is rejected."""
+        if expected := self._expected:
+            try:
+                posts = expected.posts(expected.decoder.decode(text))
+            except (msgspec.DecodeError, RecursionError):
+                posts = None
+            if posts is not None:
+                return self._accept(posts, text, batch)
+        try:
+            return list(self._add_value(parse(text), text, batch))
+        except RowError as error:
+            return [(str(error), text)]
+        except RecursionError:
+            return [(TOO_DEEP, text)]
+
+    def _accept(self, posts: list[Post], raw: str, batch: Batch) -> list[tuple[str, str]]:
+        rejected = []
+        for post in posts:
+            try:
+                post.platform = post.platform or self._reading.options.platform
+                batch.posts.append(check(post, self._reading.need_time))
+            except RowError as error:
+                text = raw if raw and len(posts) == 1 else msgspec.json.encode(post).decode()
+                rejected.append((str(error), text))
+        batch.ignored += not posts
+        return rejected
+
+    def _add_value(self, value: Any, text: str, batch: Batch) -> Iterator[tuple[str, str]]:
+        """`text` is the value as it was written, or empty for one within a page."""
+        if isinstance(value, dict) and (posts := self._typed(value, text)) is not None:
+            yield from self._accept(posts, text, batch)
+        elif (inner := self._contents(value)) is not None:
+            batch.ignored += not inner
+            for item in inner:
+                yield from self._add_value(item, "", batch)
+        elif not isinstance(value, dict):
+            yield "not a JSON object", text or json.dumps(value)
+        else:
+            try:
+                self._flat.add(flatten(value), batch)
+            except RowError as error:
+                yield str(error), text or json.dumps(value, ensure_ascii=False)
+
+    def _typed(self, record: dict[str, Any], text: str) -> list[Post] | None:
+        self._expected = None
+        for candidate in self._formats:
+            if candidate.keys <= record.keys():
+                kind, strict = candidate.decoder.type, candidate.decoder.strict
+                with suppress(msgspec.ValidationError):
+                    posts = candidate.posts(msgspec.convert(record, kind, strict=strict))
+                    if posts is not None:
+                        self._expected = candidate if text else None
+                        self._reading.findings.saw(candidate.name)
+                        return posts
+        if ("delete" in record or "reason" in record) and not self._reading.labelled:
+            deleted = envelopes.deletion(record)
+            return [deleted] if deleted else None
+        return None
+
+    def _contents(self, value: Any) -> list[Any] | None:
+        if isinstance(value, list):
+            return value
+        if not isinstance(value, dict) or isinstance(value.get("text"), str):
+            return None
+        inner = envelopes.contents(value)
+        if inner is None:
+            return None
+        mapped = simple(self._reading.options.mapping.get("text", ""))
+        names = {simple(key) for key, item in flatten(value).items() if isinstance(item, str)}
+        top = {simple(key) for key, item in value.items() if isinstance(item, str)}
+        is_post = mapped in names or not _TEXT_NAMES.isdisjoint(top - {"message"})
+        return None if is_post else inner
+
+    def _sample(self) -> list[Flat]:
+        if self._sampled is None:
+            pending: list[Any] = []
+            for _, text in self._pieces[:SAMPLE_ROWS]:
+                with suppress(RowError, RecursionError):
+                    pending.append(parse(text))
+            self._sampled = []
+            for value in pending:  # which grows as pages are opened
+                if (inner := self._contents(value)) is not None:
+                    pending += inner[:SAMPLE_ROWS]
+                elif isinstance(value, dict) and len(self._sampled) < SAMPLE_ROWS:
+                    self._sampled.append(flatten(value))
+        return self._sampled
