@@ -84,7 +84,7 @@ class Chart:
             layers.insert(0, (f"band {style}", band(self.middles, scale.y(low), scale.y(high))))
             layers.append((f"line {style}", line(self.middles, scale.y(net))))
             tips = [
-                self.words("too_few") if np.isnan(n) else f"{signed(n)} ± {m:.0f}"
+                self.words("too_few") if np.isnan(n) else f"{signed(n)} ± {max(m, 1):.0f}"
                 for n, m in zip(net, margin, strict=True)
             ]
             self.add_tips(style, name, np.where(np.isnan(series.volume), "", tips).tolist())
@@ -105,7 +105,8 @@ class Chart:
         for state, name in enumerate(STATES):
             if state != OK:
                 text, found = self.words(f"state_{name}"), series.states == state
-                self.shades += [self.place(*self.edges[[a, b]], name, text) for a, b in runs(found)]
+                for start, end in runs(found):
+                    self.shades.append(self.place(self.edges[start], self.edges[end], name, text))
                 self.add_tips("", "", np.where(found, text, "").tolist())
 
 

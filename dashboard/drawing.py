@@ -32,7 +32,7 @@ class Scale:
 
     def y(self, values: Floats) -> Floats:
         low, high = self.ticks[0], self.ticks[-1]
-        return 100 * (high - values.clip(low, high)) / (high - low)
+        return np.interp(values, [low, high], [100, 0])
 
 
 def _points(x: Floats, y: Floats) -> str:

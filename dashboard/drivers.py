@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from ..alerts.terms import rising_terms
 from ..core.post import id_key
 from ..core.text import hashtags, hops
-from ..store.posts import StoredPost
+from ..store.columns import StoredPost
 from ..store.survey import Survey, Tally, survey
 from .scope import Scope
 
 TEXTS = 1_500
 SHOWN = 8
+NOTHING = Survey(0, [], {})
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Rise:
 
     text: str
     now: float
-    before: float | None  # None where nothing came before
+    before: float | None  # None for one that is merely common
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,7 @@ class Group:
 @dataclass(frozen=True)
 class Drivers:
     total: int
-    # Whether any posts came before, against which terms can have risen.
-    compared: bool
+    # Those that rose or, if none did, the most used.
     terms: list[Rise]
     hashtags: list[Rise]
     authors: list[Group]
@@ -98,9 +98,8 @@ def drivers(scope: Scope, posts: int = 20) -> Drivers:
 
     return Drivers(
         total=now.total,
-        compared=before.total > 0,
-        terms=_rising_terms(now, before),
-        hashtags=_rising_hashtags(now, before),
+        terms=_rising_terms(now, before) or _rising_terms(now, NOTHING),
+        hashtags=_rising_hashtags(now, before) or _rising_hashtags(now, NOTHING),
         authors=groups(authors, firsts),
         threads=groups(threads, openers),
         copies=groups(copies, firsts),

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from ..core.errors import MoodvaneError
 from ..core.post import ScoredPost
-from ..store.posts import StoredPost
+from ..store.columns import StoredPost
 from ..store.topics import ALL_POSTS
 from .buckets import DAY, HOUR, MINUTE, cut
 from .files import open_writer
@@ -62,7 +62,7 @@ def series_rows(scope: Scope, step: int | None = None) -> Iterator[list[SeriesRo
     start, end = scope.span
     if step and end - start > MAX_BUCKETS * step:
         raise MoodvaneError(f"that is over {MAX_BUCKETS:,} rows a topic: choose a longer --step")
-    edges = cut(start, end, step or scope.step(start, end), scope.words.zone)
+    edges = cut(start, end, step or scope.buckets()[1], scope.words.zone)
     for topic in [scope.topic] if scope.view.topic else [ALL_POSTS, *scope.topics]:
         for first in range(0, len(edges) - 1, BUCKETS_AT_ONCE):
             (series,) = load_series(scope, [topic], edges[first : first + BUCKETS_AT_ONCE + 1])

@@ -1,5 +1,6 @@
 """What each of the dashboard's charts shows."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,14 +9,14 @@ from ..alerts.wording import headline
 from ..store.notes import Note
 from .chart import Chart, Plot, Styled, labelled
 from .drawing import Scale, bars, line, steps
-from .mood import Floats
+from .mood import Floats, trailing_sums
 from .scope import CLASSES, Scope
 from .series import Series
 from .standing import Standing
 from .view import span_text
 from .wording import number, percent
 
-SPARKLINE_NET = 60
+SPARKLINE_BARS, SPARKLINE_NET = 50, 60
 
 
 def topic_chart(scope: Scope, standing: Standing, notes: Sequence[Note]) -> Chart:
@@ -51,24 +52,28 @@ def topic_chart(scope: Scope, standing: Standing, notes: Sequence[Note]) -> Char
     return chart
 
 
-def voice_shares(all_series: Sequence[Series]) -> tuple[Floats, Floats]:
-    """Each topic's part of all their posts, by bucket and in total, while all were tracked."""
+def voice_shares(all_series: Sequence[Series], window: int = 1) -> tuple[Floats, Floats]:
+    """Each topic's part of all their posts, rolling and in total, while all were tracked."""
     volumes = np.column_stack([series.volume for series in all_series])
-    volumes[np.isnan(volumes).any(1)] = np.nan
+    known = np.isfinite(volumes).all(1, keepdims=True)
+    volumes = np.where(known, volumes, 0)
+    rolling = trailing_sums(volumes, window) * known
     with np.errstate(invalid="ignore"):
-        return volumes / volumes.sum(1, keepdims=True), np.nansum(volumes, 0) / np.nansum(volumes)
+        return rolling / rolling.sum(1, keepdims=True), volumes.sum(0) / volumes.sum()
 
 
-def comparison_chart(scope: Scope, all_series: Sequence[Series]) -> Chart:
+def comparison_chart(scope: Scope, all_series: Sequence[Series], step: int) -> Chart:
     """Each topic's sentiment over their shares of voice. A topic's style is its place here."""
     words = scope.words
     chart = Chart(words, all_series[0].edges)
     lines = [(f"topic-{i}", scope.title(each.topic), each) for i, each in enumerate(all_series)]
     chart.add_sentiment(lines, words("net"))
-    shares, _ = voice_shares(all_series)
+    window = min(series.window for series in all_series)
+    shares, _ = voice_shares(all_series, window)
     scale = Scale([0, 0.25, 0.5, 0.75, 1])
+    title = words("rolling_voice", window=words.duration(window * step))
     layers = chart.stack(scale, [style for style, *_ in lines], shares)
-    chart.plots.append(Plot(words("voice"), labelled(scale, percent), layers))
+    chart.plots.append(Plot(title, labelled(scale, percent), layers))
     for (style, *_), column in zip(lines, shares.T, strict=True):
         chart.add_tips(style, words("voice"), [percent(n) if n >= 0 else "" for n in column])
     chart.shade_gaps(max(all_series, key=lambda series: series.states.sum()))
@@ -77,14 +82,18 @@ def comparison_chart(scope: Scope, all_series: Sequence[Series]) -> Chart:
 
 def sparklines(series: Series) -> dict[str, Styled]:
     """A topic's sentiment and its volume, small. Sentiment has one scale for every topic."""
-    x = np.interp(series.edges, series.edges[[0, -1]], [0, 100])
-    mood, net = Scale([-SPARKLINE_NET, SPARKLINE_NET]), series.rolling[0]
-    scale = Scale([0, max(series.posts.sum(1).max(), 1)])
+    count = len(series.posts)
+    # Counted back from the end, so that the newest bucket is always among them.
+    lasts = np.arange(count - 1, -1, -math.ceil(count / SPARKLINE_BARS))[::-1]
+    firsts = np.append(0, lasts[:-1] + 1)
+    x = 100 * np.append(firsts, count) / count
+    net, volume = series.rolling[0][lasts], np.add.reduceat(series.posts.sum(1), firsts)
+    mood, scale = Scale([-SPARKLINE_NET, SPARKLINE_NET]), Scale([0, max(volume.max(), 1)])
     return {
         "net": [
             ("zero", "M0,50H100"),
             ("bar positive", bars(x, mood.y(net * 0), mood.y(net))),
             ("bar negative", bars(x, mood.y(net), mood.y(net * 0))),
         ],
-        "volume": [("bar neutral", bars(x, scale.y(series.volume * 0), scale.y(series.volume)))],
+        "volume": [("bar neutral", bars(x, scale.y(volume * 0), scale.y(volume)))],
     }

@@ -1,5 +1,7 @@
 """A brief on one topic and period: one HTML file with no script, which fetches nothing."""
 
+from typing import Any
+
 from ..store.notes import Notes
 from .drivers import drivers
 from .figures import topic_chart
@@ -10,7 +12,7 @@ from .standing import standings
 POSTS = 10
 
 
-def summary(scope: Scope) -> dict[str, object]:
+def summary(scope: Scope) -> dict[str, Any]:
     """What the top of a topic's page and of its brief both show."""
     (standing,) = standings(scope, [scope.topic])
     notes = Notes(scope.store).between(scope.topic, *scope.period)

@@ -92,12 +92,16 @@ class Scope:
         return start, end
 
     def step(self, start: float, end: float, buckets: int = CHART_BUCKETS) -> int:
-        return step_for(end - start, buckets, HOUR if start < self.status.minutes_from else MINUTE)
+        status = self.status
+        least = HOUR if start < status.minutes_from else MINUTE
+        # Posts with no time of day would pile up at one minute.
+        least = DAY if 2 * status.date_only > status.counts.accepted else least
+        return step_for(end - start, buckets, least)
 
-    def buckets(self, most: int = CHART_BUCKETS) -> tuple[Times, int]:
+    def buckets(self) -> tuple[Times, int]:
         """The period's bucket edges, and their step."""
         # Two to spare, for what rounding a rolling range added.
-        step = self.step(*self.period, most + 2)
+        step = self.step(*self.period, CHART_BUCKETS + 2)
         return cut(*self.period, step, self.words.zone), step
 
     @cached_property

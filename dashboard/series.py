@@ -66,7 +66,9 @@ class Series:
         parts = [self.before, self] if self.before else [self]
         counts = np.concatenate([np.stack([part.posts, part.folded], 1) for part in parts])
         posts, folded = trailing_sums(counts, self.window)[-len(self.posts) :].swapaxes(0, 1)
-        return net_sentiment(posts * (self.states < GAP)[:, None], folded)
+        # A burst's mood shouldn't be drawn on through the silence after it.
+        recent = trailing_sums(counts[:, 0].sum(1), -(-self.window // 3))[-len(self.posts) :]
+        return net_sentiment(posts * ((self.states < GAP) & (recent > 0))[:, None], folded)
 
 
 def runs(mask: NDArray[np.bool_]) -> list[tuple[int, int]]:

@@ -71,6 +71,12 @@ def listen(settings: DashboardSettings) -> socket.socket:
     raise MoodvaneError(f"port {port} is in use: choose another with --port")
 
 
+def _has_desktop() -> bool:
+    """Without one, `webbrowser` would start a text browser in the user's terminal."""
+    signs = ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")
+    return sys.platform != "linux" or any(map(os.environ.get, signs))
+
+
 def _await_answer(server: Server) -> None:
     # The port is open already, so this request waits until the child answers it or dies.
     address = server.url.removeprefix("http://")
@@ -107,7 +113,7 @@ def serve(
             lifeline.flush()
             server = Server(config, process)
             _await_answer(server)
-            if open_browser:
+            if open_browser and _has_desktop():
                 webbrowser.open(server.url)
             yield server
     finally:

@@ -11,7 +11,7 @@ from ..core.incident import Incident
 from ..store.incidents import Incidents
 from .buckets import HOUR, WEEK, boundaries
 from .mood import MIN_POSTS, Floats, Mood, mood_of
-from .scope import CHART_BUCKETS, Scope
+from .scope import Scope
 from .series import Series, load_series
 
 LEAD_IN_BUCKETS = 12
@@ -86,9 +86,9 @@ def _normal(scope: Scope, series: Series, lead_in: Series, step: int) -> Floats:
     return np.where(np.isnan(series.volume), np.nan, np.array(normal)[:, -len(seen) :] * seen)
 
 
-def standings(scope: Scope, topics: Sequence[str], buckets: int = CHART_BUCKETS) -> list[Standing]:
+def standings(scope: Scope, topics: Sequence[str]) -> list[Standing]:
     """The topics over the view's period, the most worrying first."""
-    edges, step = scope.buckets(buckets)
+    edges, step = scope.buckets()
     start, end = int(edges[0]), int(edges[-1])
     reach = max(HISTORY_SECONDS, LEAD_IN_BUCKETS * step)
     lead_edges = boundaries(start - reach, start + 1, max(step, HOUR), scope.words.zone)[:-1]

@@ -7,7 +7,7 @@ from urllib.parse import quote
 from ..core.history import conversation_of
 from ..core.post import LABELS, Label, Post
 from ..models.scorer import Scorer
-from ..store.posts import StoredPost
+from ..store.columns import StoredPost
 from ..store.search import Selection
 from ..store.store import Store
 

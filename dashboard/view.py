@@ -14,7 +14,7 @@ from .buckets import DAY, HOUR
 RANGES = {"1h": HOUR, "6h": 6 * HOUR, "24h": DAY, "7d": 7 * DAY, "30d": 30 * DAY, "all": None}
 YEARS = range(1971, 2200)
 # The fields that belong to one visit to one page, cleared.
-DETAILS = dict.fromkeys(("span", "label", "query", "author", "thread", "order", "post"), "")
+DETAILS = dict.fromkeys(("span", "label", "query", "author", "thread", "order", "only", "post"), "")
 
 
 class View(msgspec.Struct, frozen=True, omit_defaults=True, rename={"start": "from", "end": "to"}):
@@ -34,6 +34,8 @@ class View(msgspec.Struct, frozen=True, omit_defaults=True, rename={"start": "fr
     author: str = ""
     thread: str = ""
     order: str = ""
+    # The one topic whose incidents are listed.
+    only: str = ""
     # The key of the post that is open, in hexadecimal.
     post: str = ""
     compare: tuple[str, ...] = ()

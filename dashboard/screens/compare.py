@@ -22,7 +22,7 @@ def comparison(scope: Scope) -> None:
     names = _chosen(scope)
     found = sorted(standings(scope, names), key=lambda each: names.index(each.series.topic))
     all_series = [standing.series for standing in found]
-    chart = comparison_chart(scope, all_series)
+    chart = comparison_chart(scope, all_series, found[0].step)
     panel("compare", scope, standings=found, shares=voice_shares(all_series)[1], chart=chart)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from datetime import datetime
 from functools import cache
+from typing import Literal
 from zoneinfo import available_timezones
 
 import streamlit as st
@@ -15,6 +16,10 @@ from ..view import RANGES, YEARS, View
 from ..wording import Wording
 from .panel import live, panel
 from .session import bound, change_view, go, show_view, site
+
+
+def button_type(lit: bool) -> Literal["primary", "secondary"]:
+    return "primary" if lit else "secondary"
 
 
 def heading(scope: Scope, title: str, *controls: Callable[[Scope], None]) -> None:
@@ -46,16 +51,18 @@ def topic_list(scope: Scope) -> None:
     )
 
 
-def time_input(scope: Scope, label: str, seconds: float) -> float:
+def time_input(scope: Scope, label: str, default: float, filled: bool = True) -> float:
+    """Unless `filled`, it starts empty, which stands for the default at the time of asking."""
     zone = scope.words.zone
     first, last = datetime(YEARS.start, 1, 2), datetime(YEARS.stop - 1, 1, 1)
-    local = min(max(datetime.fromtimestamp(seconds, zone).replace(tzinfo=None), first), last)
+    local = min(max(datetime.fromtimestamp(default, zone).replace(tzinfo=None), first), last)
     # Keyed by the view, not by a default that moves with the clock and would reset the input.
     key = f"{label} {scope.view.to_query()}"
+    shown = local if filled else None
     chosen = st.datetime_input(
-        scope.words(label), local, first, last, key=key, format="YYYY-MM-DD", step=60
+        scope.words(label), shown, first, last, key=key, format="YYYY-MM-DD", step=60
     )
-    return chosen.replace(tzinfo=zone).timestamp()
+    return chosen.replace(tzinfo=zone).timestamp() if chosen else default
 
 
 def period(scope: Scope) -> None:
@@ -67,7 +74,7 @@ def period(scope: Scope) -> None:
         label_visibility="collapsed",
         **bound("range", scope.range or None, start="", end="", span=""),
     )
-    kind = "secondary" if scope.range else "primary"
+    kind = button_type(lit=not scope.range)
     with st.popover(words("custom"), type=kind), st.form("period", border=False, width=280):
         start = time_input(scope, "from", scope.period[0])
         end = time_input(scope, "to", scope.period[1])
@@ -79,7 +86,7 @@ def period(scope: Scope) -> None:
 
 def filters(scope: Scope) -> None:
     words = scope.words
-    kind = "primary" if scope.view.platform or scope.view.language else "secondary"
+    kind = button_type(lit=bool(scope.view.platform or scope.view.language))
     with st.popover(words("filters"), type=kind):
         for field, codes in scope.facets.items():
             chosen = getattr(scope.view, field)

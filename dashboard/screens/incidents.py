@@ -1,6 +1,7 @@
 """Incidents, the open ones first, to acknowledge or mute."""
 
 import time
+from functools import partial
 
 import streamlit as st
 
@@ -11,50 +12,67 @@ from ..buckets import DAY, HOUR, WEEK
 from ..scope import Scope
 from .controls import heading
 from .panel import live, notice, panel
+from .session import bound
 
 PAGE = 10
 MUTES = (HOUR, 8 * HOUR, DAY, WEEK)
 
 
-def _card(scope: Scope, incident: Incident, muted_until: float) -> None:
-    words, incidents = scope.words, Incidents(scope.store)
-    muted = muted_until > scope.wall_clock
-    key, topic = incident.id, incident.topic
+def _buttons(scope: Scope, incident: Incident, muted: bool) -> None:
+    words, incidents, topic = scope.words, Incidents(scope.store), incident.topic
+    key = f"mute_{incident.id}"
+    if incident.resolved is None and not incident.acknowledged:
+        seen = partial(incidents.acknowledge, incident.id)
+        st.button(words("acknowledge"), incident.id, on_click=seen, type="primary", width="stretch")
+    if muted:
+        unmute = partial(incidents.unmute, topic)
+        st.button(words("unmute"), f"un{key}", on_click=unmute, width="stretch")
+    else:
+        st.menu_button(
+            words("mute"),
+            MUTES,
+            key=key,
+            format_func=words.duration,
+            on_click=lambda: incidents.mute(topic, time.time() + st.session_state[key]),
+            width="stretch",
+        )
 
-    def mute() -> None:
-        incidents.mute(topic, time.time() + st.session_state[f"mute_{key}"])
 
-    with st.container(border=True, horizontal=True, wrap=False, key=f"card_{key}"):
+def _card(scope: Scope, incident: Incident, until: float | None) -> None:
+    evidence = gather(scope.store, incident) if incident.resolved is None else None
+    with st.container(border=True, horizontal=True, wrap=False, key=f"card_{incident.id}"):
         with st.container():
-            evidence = gather(scope.store, incident) if incident.resolved is None else None
-            until = muted and muted_until
-            panel("incident", scope, key, incident=incident, evidence=evidence, muted_until=until)
+            values = {"incident": incident, "evidence": evidence, "muted_until": until}
+            panel("incident", scope, incident.id, **values)
         with st.container(width=150, gap="xsmall"):
-            wide = {"width": "stretch"}
-            if incident.resolved is None and not incident.acknowledged:
-                act = {"on_click": incidents.acknowledge, "args": [key]}
-                st.button(words("acknowledge"), f"see_{key}", type="primary", **act, **wide)
-            if muted:
-                act = {"on_click": incidents.unmute, "args": [topic]}
-                st.button(words("unmute"), f"unmute_{key}", **act, **wide)
-            else:
-                act = {"on_click": mute, "format_func": words.duration}
-                st.menu_button(words("mute"), MUTES, key=f"mute_{key}", **act, **wide)
+            _buttons(scope, incident, muted=until is not None)
 
 
 def cards(scope: Scope) -> None:
     words, incidents = scope.words, Incidents(scope.store)
-    found = sorted(incidents.between(), key=lambda incident: incident.resolved is not None)
+    found = incidents.between(topic=scope.view.only or None)
+    found.sort(key=lambda incident: incident.resolved is not None)
     if not found:
         notice("incidents", words("no_incidents"), words("no_incidents_help"))
     shown, mutes = st.session_state.get("incidents_shown", PAGE), incidents.mutes()
     for incident in found[:shown]:
-        _card(scope, incident, mutes.get(incident.topic, 0))
+        _card(scope, incident, mutes.get(incident.topic))
     if len(found) > shown:
         more = {"incidents_shown": shown + PAGE}
         st.button(words("more"), on_click=st.session_state.update, args=[more])
 
 
+def only(scope: Scope) -> None:
+    st.selectbox(
+        scope.words("topic"),
+        list(dict.fromkeys(["", *scope.topics, scope.view.only])),
+        format_func=lambda name: name or scope.words("all_topics"),
+        label_visibility="collapsed",
+        width=220,
+        **bound("only", scope.view.only),
+    )
+
+
 def show(scope: Scope) -> None:
-    heading(scope, scope.words("page_incidents"))
+    heading(scope, scope.words("page_incidents"), only)
     live(scope, cards, every=10)

@@ -8,12 +8,11 @@ from ..standing import standings
 from .controls import filters, heading, period
 from .panel import live, panel
 
-SPARKLINE_BUCKETS = 60
 HASHTAGS = 24
 
 
 def ranking(scope: Scope) -> None:
-    ranked = standings(scope, [ALL_POSTS, *scope.topics], SPARKLINE_BUCKETS)
+    ranked = standings(scope, [ALL_POSTS, *scope.topics])
     incidents = Incidents(scope.store)
     panel(
         "overview",

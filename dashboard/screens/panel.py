@@ -7,6 +7,7 @@ and messages are Markdown, in which a post could make the browser fetch an image
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from typing import Any
 
 import streamlit as st
 from redis import RedisError
@@ -39,7 +40,7 @@ def _mount(key: str, html: str) -> None:
     _component()(key=key, data=data, on_go_change=follow)
 
 
-def panel(template: str, scope: Scope, key: str = "", **values: object) -> None:
+def panel(template: str, scope: Scope, key: str = "", **values: Any) -> None:
     _mount(f"panel_{template}{key}", page(f"{template}.html", scope, **values))
 
 

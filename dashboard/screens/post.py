@@ -8,6 +8,7 @@ from ...models import load
 from ...models.scorer import Scorer
 from ..scope import Scope
 from ..story import story
+from .controls import button_type
 from .panel import explained, notice, panel
 from .session import change_view, site
 
@@ -28,7 +29,7 @@ def _drawer(scope: Scope) -> None:
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="fix"):
             st.text(words("correct_label"), width="stretch")
             for label in LABELS:
-                kind = "primary" if label == found.post.label else "secondary"
+                kind = button_type(lit=label == found.post.label)
                 if st.button(words(label), key=f"correct_{label}", type=kind):
                     scope.store.edits.correct(found.post.key, label)
                     st.rerun()

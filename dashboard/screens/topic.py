@@ -18,7 +18,7 @@ def notes(scope: Scope) -> None:
         with st.form("note", border=False, clear_on_submit=True, width=340):
             text = st.text_input(words("note"), max_chars=MAX_NOTE_LENGTH)
             at = scope.span[0] if scope.view.span else min(scope.now, scope.period[1] - 1)
-            at = time_input(scope, "note_time", at)
+            at = time_input(scope, "note_time", at, filled=bool(scope.view.span))
             if st.form_submit_button(words("add_note"), type="primary"):
                 with explained("note"):
                     kept.add(scope.topic, at, text)

@@ -1,5 +1,6 @@
 """A made-up morning on which Acme's batteries catch fire, and a browser to look at it."""
 
+import os
 import random
 import shutil
 from datetime import UTC, datetime, timedelta
@@ -92,16 +93,20 @@ def look():
 @pytest.fixture(scope="package")
 def tabs(redis_url):
     """One server and one browser, whose cache the tests share."""
-    from playwright.sync_api import expect, sync_playwright
+    from playwright.sync_api import Error, expect, sync_playwright
 
     expect.set_options(timeout=PATIENCE)
     # With no path, Playwright takes the Chromium that `playwright install chromium` fetches.
     path = shutil.which("chromium") or shutil.which("chromium-browser")
     config = Config(dashboard=DashboardSettings(port=0))
     with serve(config, redis_url, "") as server, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=path, args=["--disable-background-networking"]
-        )
+        try:
+            browser = playwright.chromium.launch(
+                executable_path=path, args=["--disable-background-networking"]
+            )
+        except Error as error:
+            absent = pytest.fail if os.environ.get("CI") else pytest.skip
+            absent(f"no browser: apt install chromium ({error.message.splitlines()[0]})")
         context = browser.new_context(
             base_url=server.url,
             locale="en-GB",

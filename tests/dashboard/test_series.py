@@ -3,6 +3,7 @@ from datetime import UTC, datetime
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from redis_server import fill
 
 from moodvane.core.post import Post
@@ -90,6 +91,19 @@ def test_a_thin_topic_has_a_line_from_the_start_of_the_chart(fire, look):
     (bolt,) = standings(look(fire, LAST_HOUR), ["Bolt"])
     assert bolt.series.posts.sum(1).max() <= 2
     assert np.isfinite(bolt.series.rolling[0]).all()
+
+
+def test_a_bursts_mood_is_not_drawn_through_the_silence_after_it(store, look):
+    start = 1_700_000_040
+    fill(store, posts_at([*range(start, start + 300, 10), start + 1200]))
+    net, _ = series_of(look(store), "*").rolling
+    assert np.isfinite(net[4]) and np.isnan(net[7:]).all()
+
+
+def test_posts_without_a_time_of_day_are_drawn_by_day(store, look):
+    posts = posts_at([1_700_006_400, 1_700_006_400 + DAY])
+    fill(store, [replace(post, date_only=True) for post in posts])
+    assert series_of(look(store), "*").volume.tolist() == [1, 1]
 
 
 def test_the_interval_holds_the_truth_about_95_times_in_100():
