@@ -44,8 +44,8 @@ class Archives:
         # Each file's name, and whether the user named that very file.
         self._files: dict[Path, tuple[str, bool]] = {}
         for name in names:
-            path = Path(name).expanduser()
-            if str(name) == "-" or (path.exists() and not path.is_file() and not path.is_dir()):
+            path = Path(name)
+            if str(name) == "-" or path.is_fifo():
                 self._files[self._spool(path)] = ("stdin" if str(name) == "-" else str(name), True)
             elif found := expand([name]):
                 self._files |= {file: (printable(str(file)), file == path) for file in found}

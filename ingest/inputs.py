@@ -5,6 +5,7 @@ import glob
 import gzip
 import io
 import lzma
+import os
 import re
 import shutil
 import tarfile
@@ -66,7 +67,7 @@ def expand(names: Iterable[str | Path]) -> list[Path]:
     """The files that these files, folders and globs stand for, each once."""
     files: list[Path] = []
     for name in names:
-        path = Path(name).expanduser()
+        path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path's raises on "~$book.xlsx")
         # Path.glob takes no absolute pattern.
         matches = [str(path)] if path.exists() else glob.glob(str(path), recursive=True)  # noqa: PTH207
         for match in map(Path, sorted(matches)):

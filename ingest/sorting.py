@@ -56,7 +56,7 @@ class Sorter(ExitStack):
             folder = self.enter_context(
                 tempfile.TemporaryDirectory(prefix="moodvane-sort-", dir=self._scratch)
             )
-            settings = {"memory_limit": _SORT_MEMORY, "temp_directory": folder, "threads": 1}
+            settings = {"memory_limit": _SORT_MEMORY, "temp_directory": folder, "threads": "1"}
             self._database = self.enter_context(duckdb.connect(config=dict(settings)))
             self._run("SET enable_progress_bar = false")
             self._run("CREATE TABLE posts (time DOUBLE, place BIGINT, record BLOB)")

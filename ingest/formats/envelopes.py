@@ -26,7 +26,7 @@ def contents(record: dict[str, Any]) -> list[Any] | None:
         return None
     inner = [record[key] for key in _WRAPPERS if isinstance(record.get(key), list | dict)]
     if inner:
-        first = next(filter(None, inner), [])
+        first: Any = next(filter(None, inner), [])
         return first if isinstance(first, list) else [first]
     # An event that names a collection of posts, and was not read as one, is damaged.
     if dig(record, "commit", "collection") == COLLECTION:

@@ -103,7 +103,7 @@ def posts(tweet: Tweet) -> list[Post] | None:
         # Its counts are the original's, and are not counted again.
         return [post]
     if tweet.quoted_status or tweet.quoted_status_id_str:
-        post.original = tweet.quoted_status and _original(tweet.quoted_status)
+        post.original = _original(tweet.quoted_status) if tweet.quoted_status else None
         post.parent_id = post.original.id if post.original else tweet.quoted_status_id_str or ""
         post.kind = "quote"
     if answered := tweet.in_reply_to_status_id_str or tweet.in_reply_to_status_id:

@@ -1,6 +1,7 @@
 """Turns the rows of one table into posts."""
 
 import re
+from collections.abc import Callable
 from operator import itemgetter
 from typing import cast, get_args
 
@@ -50,8 +51,9 @@ class Layout:
             self._timing.shift = self._timing.only_dates = False
         self._identity = Identity(sample, fields, reading, self._own)
 
-        def cells(names: str) -> "itemgetter[tuple[str, ...]]":
-            return itemgetter(*(fields.get(name, -1) for name in names.split()))
+        def cells(names: str) -> Callable[[Row], tuple[str, ...]]:
+            first, second, *rest = (fields.get(name, -1) for name in names.split())
+            return itemgetter(first, second, *rest)
 
         self._core, self._links, self._original = cells(_CORE), cells(_LINKS), cells(_ORIGINAL)
         self._labels, self._state = cells(" ".join(LABEL_FIELDS)), cells("kind action date_only")

@@ -11,12 +11,11 @@ from typing import NamedTuple
 _COMMENT_TEXT = "comment_text comment_content 评论内容 评论正文 评论文本 回复内容"
 _POST_TEXT = "微博正文 微博内容 微博中文内容 微博文本 博文内容 博文 推文内容 推文 帖子内容"
 _POST_ID = "tweet_id status_id post_id note_id weibo_id 微博id 推文id 帖子id 博文id"
-_USERS = ("user", "author", "comment_user")
+_USERS = "user author comment_user"
 
 
-def _within(parents: str | tuple[str, ...], keys: str) -> str:
-    parents = parents.split() if isinstance(parents, str) else parents
-    return " ".join(f"{parent}.{key}" for key in keys.split() for parent in parents)
+def _within(parents: str, keys: str) -> str:
+    return " ".join(f"{parent}.{key}" for key in keys.split() for parent in parents.split())
 
 
 _ORIGINALS = "original retweeted_status retweet retweetedTweet quoted_status quotedTweet"
@@ -61,15 +60,17 @@ _NAMES = {
     "original_url": "原微博url quote_url",
     "edits": "edit_history_tweet_ids",
     "bid": "bid mblogid 微博bid",
-    "url": "url tweet_url post_url status_url note_url permalink link 微博url 微博链接 页面网址",
+    "url": """url tweet_url post_url status_url note_url weibo_url permalink link
+        微博url 微博链接 页面网址""",
     "platform": "platform 平台",
     "lang": "lang language 语言",
     "likes": """likes like_count like_counts likes_count liked_count comment_like_count
-        favorite_count favorites attitudes_count public_metrics.like_count 点赞数 点赞""",
+        favorite_count favorites like_num up_num
+        attitudes_count public_metrics.like_count 点赞数 点赞""",
     "reposts": """reposts reposts_count repost_count retweet_count retweets_count retweets
-        shared_count shares public_metrics.retweet_count 转发数 转发""",
+        repost_num retweet_num shared_count shares public_metrics.retweet_count 转发数 转发""",
     "replies": """replies reply_count replies_count comments_count comment_count sub_comment_count
-        public_metrics.reply_count 评论数 回复数 评论""",
+        comment_num public_metrics.reply_count 评论数 回复数 评论""",
     "label": """label sentiment sentiment_label airline_sentiment polarity class 标签 情感倾向
         情感标签 情感极性 情感 情绪 类别""",
     "score": "score sentiment_score 情感得分 情感分数 得分",

@@ -70,11 +70,12 @@ def _best_order(timing: Timing, sample: list[Row], needed: bool) -> Trial:
     dates = list({timing.cell(row).strip().partition(" ")[0]: row for row in sample}.values())
     trials = [_try(replace(timing, order=order), dates) for order in ("dmy", "mdy", "ymd")]
     best = max(trials, key=lambda trial: trial.merit)
-    if any(other.merit == best.merit and other.stamps != best.stamps for other in trials):
-        if needed and "--date-order" in trial.problem:
-            raise UnclearDates(f"{trial.problem} dmy, mdy or ymd")
-        return trial
-    return _try(best.timing, spread)
+    if sum(other.merit == best.merit for other in trials) == 1:
+        return _try(best.timing, spread)
+    problem = _try(timing, dates).problem
+    if needed and "--date-order" in problem:
+        raise UnclearDates(f"{problem} dmy, mdy or ymd")
+    return trial
 
 
 def _order_matters(text: str) -> bool:

@@ -113,6 +113,8 @@ def test_day_and_month(read):
     assert read("t.csv", rows, date_order="mdy").times == ["2024-01-02 10:00:00"]
     settled_late = [rows[0], *[rows[1]] * 1500, ["b", "13/02/2024 10:00"]]
     assert read("t.csv", settled_late).times[0] == "2024-02-01 10:00:00"
+    new_year = [rows[0], *[["a", "01/01/2024 10:00"]] * 1500, rows[1]]
+    assert "--date-order" in read("t.csv", new_year).rejected[0].reason
 
 
 def test_a_date_alone_is_flagged(read):
