@@ -11,12 +11,14 @@ SHORT_BENCHMARKS := scoring pipeline reading kafka_worker
 need = @command -v $(1) >/dev/null || { echo "This needs $(1). Install $(2), then run make again."; exit 1; }
 
 # $(call environment,FOLDER,EXTRAS) makes a virtual environment and installs the project in it.
+# uv is quicker, but only pip follows a mirror that is set in pip.conf.
 define environment
 $(call need,$(PYTHON),Python 3.11 or later)
 @$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("This needs Python 3.11 or later: make PYTHON=python3.12")'
 test -x $(1)/bin/pip || $(PYTHON) -m venv $(1)
 test -x $(1)/bin/uv || $(1)/bin/pip install --quiet uv
-$(1)/bin/uv pip install --quiet --compile-bytecode --python $(1)/bin/python --editable '.$(2)'
+$(1)/bin/uv pip install --quiet --compile-bytecode --python $(1)/bin/python --editable '.$(2)' \
+	|| $(1)/bin/pip install --editable '.$(2)'
 touch $(1)/installed
 endef
 

@@ -80,8 +80,11 @@ def _publish_files(args: argparse.Namespace, config: Config, stop: threading.Eve
                 archives, publisher, rejects, bookmark, stop, args.rate, bar.update
             )
     if args.json:
-        more = {"rejected_reasons": dict(rejects.reasons), "notes": archives.notes()}
-        more["rejected_file"] = str(rejects.path) if rejects.reasons else None
+        more = {
+            "rejected_reasons": dict(rejects.reasons),
+            "rejected_file": str(rejects.path) if rejects.reasons else None,
+            "notes": archives.notes(),
+        }
         print(msgspec.json.encode(msgspec.structs.asdict(counts) | more).decode())
         return
     summary = (

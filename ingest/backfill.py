@@ -62,4 +62,4 @@ def publish_archives(
 
 
 def _day(post: Post) -> float | None:
-    return post.created_at and post.created_at.timestamp() // 86_400
+    return post.created_at.timestamp() // 86_400 if post.created_at else None

@@ -54,7 +54,7 @@ class Feed:
         return [
             self._deliver(partition, records, end)
             for partition, (records, end) in fetched.items()
-            if end is not None and (records or end != self._stored[partition])
+            if records or end != self._stored[partition]
         ]
 
     def rewind(self) -> None:

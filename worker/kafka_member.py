@@ -1,5 +1,6 @@
 """Membership of the consumer group: which partitions are ours, and their records."""
 
+from collections import defaultdict
 from typing import Any, NamedTuple
 
 from kafka import ConsumerRebalanceListener, KafkaConsumer, TopicPartition
@@ -8,7 +9,7 @@ from kafka.errors import NoOffsetForPartitionError
 from ..core.settings.kafka import KafkaSettings
 from ..ingest.kafka import client_options
 
-MAX_RECORDS = 5_000
+FULL_BATCH = 5_000
 # Small fetches keep the partitions abreast, so that a reply seldom overtakes its parent.
 PARTITION_BYTES = 128 * 1024
 # A trickle is gathered for this long, since a batch has a fixed cost.
@@ -39,7 +40,7 @@ class Member(ConsumerRebalanceListener):  # type: ignore[misc]
             auto_offset_reset="none",
             allow_auto_create_topics=False,
             isolation_level="read_committed",
-            max_poll_records=MAX_RECORDS,
+            max_poll_records=2 * FULL_BATCH,
             max_partition_fetch_bytes=PARTITION_BYTES,
             fetch_min_bytes=PARTITION_BYTES // 2,
             fetch_max_wait_ms=GATHER_MS,
@@ -63,14 +64,24 @@ class Member(ConsumerRebalanceListener):  # type: ignore[misc]
         self.must_seek = False
 
     def poll(self) -> dict[int, Fetched]:
-        try:
-            records = self._consumer.poll(POLL_MS)
-        except NoOffsetForPartitionError:
-            self.must_seek = True
-        if self.must_seek:
-            return {}
+        """With a backlog, it fetches until the batch is full, however few partitions we have."""
+        records: defaultdict[TopicPartition, list[Any]] = defaultdict(list)
+        while True:
+            try:
+                more = self._consumer.poll(GATHER_MS if records else POLL_MS)
+            except NoOffsetForPartitionError:
+                self.must_seek = True
+            if self.must_seek:
+                return {}
+            for one, found in more.items():
+                records[one] += found
+            behind = any(
+                found[-1].offset + 1 < self._consumer.highwater(one) for one, found in more.items()
+            )
+            if not behind or sum(map(len, records.values())) >= FULL_BATCH:
+                break
         return {
-            one.partition: Fetched(records.get(one, []), self._consumer.position(one, ASK_MS))
+            one.partition: Fetched(records[one], self._consumer.position(one, ASK_MS))
             for one in self._consumer.assignment()
         }
 
