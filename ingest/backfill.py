@@ -1,5 +1,6 @@
 """Publishing archives to Kafka in time order, and resuming after an interruption."""
 
+import logging
 import threading
 import time
 from collections.abc import Callable
@@ -13,6 +14,8 @@ from ..core.post import Post
 from .archives import Archives
 from .publisher import MAX_IN_FLIGHT, Publisher
 from .rejects import RejectLog
+
+log = logging.getLogger(__name__)
 
 
 class Published(Struct):
@@ -55,6 +58,7 @@ def publish_archives(
             progress(len(batch.posts))
         metrics.alive("ingest")
         if stop.wait(began + len(batch.posts) / rate - time.monotonic() if rate else 0):
+            log.info("stopped: the same command will go on from here")
             raise KeyboardInterrupt
     bookmark.unlink(missing_ok=True)
     counts.read = counts.published + counts.rejected + counts.ignored

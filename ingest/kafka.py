@@ -14,9 +14,12 @@ from kafka.errors import KafkaError, TopicAlreadyExistsError, UnknownTopicOrPart
 from ..core.errors import MoodvaneError
 from ..core.settings.kafka import KafkaSettings
 
+log = logging.getLogger(__name__)
+
 PASSWORD_VARIABLE = "MOODVANE_KAFKA_PASSWORD"
 CONNECT_SECONDS = 10
 
+_ADDRESS = re.compile(r"(\[[\w:.]+\]|[\w.-]+)(:(?P<port>\d{1,5}))?")
 # By a sign in the cause; the first that fits.
 _ADVICE = {
     "CERTIFICATE_VERIFY": "its certificate is refused: check the host's name and [kafka] ca_file",
@@ -29,7 +32,8 @@ _ADVICE = {
 def client_options(settings: KafkaSettings) -> dict[str, Any]:
     """What kafka-python's producer, consumer and admin client all take."""
     servers = [server.strip() for server in settings.servers.split(",")]
-    if not all(re.fullmatch(r"(\[[\w:.]+\]|[\w.-]+)(:\d{1,5})?", server) for server in servers):
+    parsed = [_ADDRESS.fullmatch(server) for server in servers]
+    if not all(found and int(found["port"] or 0) < 2**16 for found in parsed):
         raise MoodvaneError("give Kafka's address as HOST:PORT, or several with commas between")
     options: dict[str, Any] = {
         "bootstrap_servers": servers,
@@ -78,7 +82,7 @@ def explained(settings: KafkaSettings) -> Iterator[None]:
     """Turns kafka-python's errors into ours.
 
     A refused password, a bad certificate and a closed port all raise the same timeout. The cause
-    is only in the library's log, so that is read too, and kept from the user's.
+    is only in the library's log, so that is read too. It is noisy, and shown only for debugging.
     """
     causes = _ConnectionFailures()
     logger = logging.getLogger("kafka")
@@ -103,6 +107,7 @@ class _ConnectionFailures(logging.Handler):
     last = ""
 
     def emit(self, record: logging.LogRecord) -> None:
+        log.debug("kafka-python says", extra={"detail": record.getMessage()})
         if str(record.msg).startswith("Bootstrap connection") and isinstance(record.args, tuple):
             cause = str(record.args[1]).removeprefix("KafkaConnectionError: ")
             advice = next(advice for sign, advice in _ADVICE.items() if sign in cause)

@@ -55,6 +55,7 @@ def test_init_overwrites_nothing(capsys):
         ('[[topics]]\nname = "a"\nquery = "(tea"', "settings", "^"),
         ('[kafka]\nusername = "a"\nmechanism = "PLAIN"', "settings", "tls = true"),
         ('[kafka]\nservers = "kafka://a b"', "kafka", "HOST:PORT"),
+        ('[kafka]\nservers = "127.0.0.1:99999"', "kafka", "HOST:PORT"),
         ('[kafka]\ntls = true\nca_file = "none.pem"', "kafka", "PEM"),
         ('[models]\nen = "nowhere"', "models", "nowhere"),
         ('[sources.x]\ntoken_env = "UNSET_ONE"', "source x", "UNSET_ONE"),
