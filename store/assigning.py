@@ -1,6 +1,6 @@
 """Which series count each post: those whose query it matches, and those of what it replies to."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 
 import numpy as np
@@ -18,12 +18,13 @@ MATCHED_COLUMNS = ("searchable", "author", "author_name", "language")
 
 
 def match_table(matcher: Matcher, table: pa.Table) -> list[tuple[int, ...]]:
-    # Lazily, since few queries look at authors.
-    texts, *others = (
-        chain.from_iterable(chunk.to_pylist() for chunk in table[name].chunks)
-        for name in MATCHED_COLUMNS
-    )
-    return matcher.match_columns(list(texts), *others)
+    """The authors' columns are read only if a query asks who wrote a post."""
+
+    def values(name: str) -> Iterator[str]:
+        yield from table[name].to_pylist()
+
+    texts, languages = table["searchable"].to_pylist(), table["language"].to_pylist()
+    return matcher.match_columns(texts, values("author"), values("author_name"), languages)
 
 
 class Assigner:

@@ -1,4 +1,4 @@
-"""Reading stored posts: the latest, a search, a sample, all in order, or some by key."""
+"""Reading stored posts: the latest, a search, all in order, or some by key."""
 
 from bisect import bisect_left
 from collections import Counter
@@ -20,8 +20,7 @@ from .workspace import Workspace
 
 OLDEST_FIRST = [("time", "ascending"), ("arrival", "ascending")]
 NEWEST_FIRST = [("time", "descending"), ("arrival", "descending")]
-# A sample looks at no fewer and no more blocks than this, where there are so many.
-SAMPLED_BLOCKS = (32, 160)
+HASHTAG_SAMPLE = 100_000
 SCANNED = 5000
 
 _SHOWN = [name for name in SCHEMA.names if name != "searchable"]
@@ -38,7 +37,7 @@ class Hit(Struct):
     block: Block
     data: bytes
     rows: NDArray[np.intp]
-    order: pa.Table
+    times: NDArray[np.float64]
 
     def table(self, columns: Sequence[str]) -> pa.Table:
         return unpack(self.data, columns).take(self.rows)
@@ -56,17 +55,17 @@ class Posts:
         """The exact number of posts, and the newest of them."""
         return self._newest(where, limit, count=True)
 
-    def sample(self, where: Selection, limit: int = 3000) -> Found:
-        """Posts spread evenly over the selection. With very many, their total is an estimate."""
-        total, table = self._sample(where, limit, _SHOWN)
-        return Found(total, self._shown(table))
-
     def hashtags(self, where: Selection, limit: int = 10) -> list[tuple[str, int]]:
-        """The busiest hashtags with their numbers of posts, estimated from a sample."""
-        total, table = self._sample(where, 20_000, ["searchable"])
-        texts = [text for text in table["searchable"].to_pylist() if "#" in text]
-        counts = Counter(tag for text in texts for tag in hashtags(text))
-        return [(tag, round(n * total / len(table))) for tag, n in counts.most_common(limit)]
+        """The busiest hashtags with their numbers of posts: an estimate, where there are many."""
+        keep, blocks = self._plan(where)
+        total = sum(block.size for block in blocks)
+        sampled, counts = blocks[:: 1 + total // HASHTAG_SAMPLE], Counter[str]()
+        for hit in self._hits(keep, sampled):
+            texts = Counter(t for t in hit.table(["searchable"])[0].to_pylist() if "#" in t)
+            for text, copies in texts.items():
+                counts.update(dict.fromkeys(hashtags(text), copies))
+        seen = sum(block.size for block in sampled)
+        return [(tag, round(n * total / seen)) for tag, n in counts.most_common(limit)]
 
     def scan(self, where: Selection) -> Iterator[list[StoredPost]]:
         """Every post, oldest first, a few thousand at a time."""
@@ -120,31 +119,11 @@ class Posts:
                 total += len(hit.rows)
                 if not too_old:
                     hits.append(hit)
-                    times = np.sort(np.append(times, flat(hit.order, "time")))[-limit:]
+                    times = np.sort(np.append(times, hit.times))[-limit:]
         for hit in hits:
-            hit.rows = hit.rows[flat(hit.order, "time") >= times[0]]
+            hit.rows = hit.rows[hit.times >= times[0]]
         table = _joined((hit.table(_SHOWN) for hit in hits if len(hit.rows)), _SHOWN)
         return Found(total, self._shown(table.sort_by(NEWEST_FIRST)[:limit]))
-
-    def _sample(self, where: Selection, limit: int, columns: Sequence[str]) -> tuple[int, pa.Table]:
-        keep, blocks = self._plan(where)
-        fewest, most = SAMPLED_BLOCKS
-        hits, found, seen = [], 0, 0
-        # Steps of the golden ratio spread the blocks evenly, wherever the walk stops.
-        for visited, at in enumerate(np.argsort(np.arange(len(blocks)) * 0.6180339887 % 1)):
-            if visited >= most or (visited >= fewest and found >= limit):
-                break
-            seen += blocks[at].size
-            for hit in self._hits(keep, [blocks[at]]):
-                hits.append(hit)
-                found += len(hit.rows)
-        chosen = np.zeros(found, bool)
-        chosen[np.linspace(0, found - 1, min(found, limit)).astype(int)] = True
-        hits.sort(key=lambda hit: hit.block.first)
-        for hit in hits:
-            hit.rows, chosen = hit.rows[chosen[: len(hit.rows)]], chosen[len(hit.rows) :]
-        total = round(found * sum(block.size for block in blocks) / seen) if seen else 0
-        return total, _joined((hit.table(columns) for hit in hits if len(hit.rows)), columns)
 
     def _shown(self, table: pa.Table) -> list[StoredPost]:
         return stored_posts(table, self._topics.current().names())

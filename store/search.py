@@ -1,6 +1,7 @@
 """A selection of stored posts, and which rows of a block it takes."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
@@ -10,10 +11,11 @@ from numpy.typing import NDArray
 
 from ..core.matcher import Matcher, required_authors, required_literals
 from ..core.post import LABELS
+from ..core.query import Not, Query, Term, parse
 from ..core.text import fold
 from .assigning import MATCHED_COLUMNS, match_table
 from .blocks import Block, unpack
-from .columns import flat, pairs
+from .columns import flat, pairs, with_columns
 from .topic_set import TopicList
 
 
@@ -44,17 +46,14 @@ class Filter:
         }
         if where.label is not None:
             self._equal["label"] = ("unscored", *LABELS).index(where.label) - 1
-        self._matcher = Matcher([where.query]) if where.query else None
-        self._literals = required_literals(where.query) if where.query else None
-        self._authors = required_authors(where.query) if where.query else None
+        self._query = _TextSearch(where.query) if where.query else None
 
     def may_take(self, block: Block) -> bool:
         return self._series in np.frombuffer(block.series, np.uint32)
 
-    def rows(self, data: bytes) -> tuple[NDArray[np.intp], pa.Table]:
-        """The rows taken, and the "time" and "arrival" of each."""
-        columns = ["time", "arrival", *self._equal, *(["series"] if self._series else [])]
-        table = unpack(data, columns)
+    def rows(self, data: bytes) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+        """The rows taken, and their times."""
+        table = unpack(data, ["time", *self._equal, *(["series"] if self._series else [])])
         times = flat(table, "time")
         taken = (times >= self._start) & (times < self._end)
         if self._series:
@@ -62,26 +61,49 @@ class Filter:
             taken &= np.bincount(rows[series == self._series], minlength=len(table)) > 0
         for name, value in self._equal.items():
             taken &= pc.equal(table[name], value).to_numpy()
-        if self._matcher and taken.any():
-            taken = self._matching(self._matcher, data, taken)
         rows = np.flatnonzero(taken)
-        return rows, table.select(["time", "arrival"]).take(rows)
+        if self._query and len(rows):
+            rows = self._query.among(data, rows)
+        return rows, times[rows]
 
-    def _matching(
-        self, matcher: Matcher, data: bytes, taken: NDArray[np.bool_]
-    ) -> NDArray[np.bool_]:
-        """Arrow rules out most rows, and the matcher decides on the rest."""
-        table = unpack(data, MATCHED_COLUMNS)
-        if self._literals:
-            pattern = "|".join("".join(rf"\x{{{ord(c):x}}}" for c in one) for one in self._literals)
-            taken &= pc.match_substring_regex(table["searchable"], pattern).to_numpy()
-        elif self._authors:
-            taken &= self._named(table["author"]) | self._named(table["author_name"])
-        if taken.any():
-            taken[taken] = list(map(bool, match_table(matcher, table.filter(taken))))
-        return taken
+
+class _TextSearch:
+    """Arrow finds the texts that hold any of a query's words, and the matcher reads only those."""
+
+    def __init__(self, query: str) -> None:
+        self._matcher, terms = Matcher([query]), list(_terms(parse(query)))
+        needed = required_literals(query)
+        words = needed or [term.value for term in terms if term.field in ("text", "hashtag")]
+        self._pattern = "|".join("".join(rf"\x{{{ord(c):x}}}" for c in word) for word in words)
+        self._needs_a_word = bool(needed)
+        self._authors = required_authors(query) or ()
+        by_author = any(term.field == "from" for term in terms)
+        self._columns = MATCHED_COLUMNS if by_author else ("searchable", "language")
+
+    def among(self, data: bytes, rows: NDArray[np.intp]) -> NDArray[np.intp]:
+        table = unpack(data, self._columns)
+        if self._authors:
+            rows = rows[(self._named(table["author"]) | self._named(table["author_name"]))[rows]]
+        has_word = pa.repeat(False, len(table))
+        if self._pattern:
+            has_word = pc.match_substring_regex(table["searchable"], self._pattern).chunk(0)
+        if self._needs_a_word:
+            rows = rows[has_word.to_numpy(zero_copy_only=False)[rows]]
+        else:
+            # To this query, a text with none of its words is the same as no text.
+            texts = pc.if_else(has_word, table["searchable"].chunk(0), "")
+            table = with_columns(table, {"searchable": texts})
+        matches = match_table(self._matcher, table.take(rows))
+        return rows[np.fromiter(map(bool, matches), bool, len(rows))]
 
     def _named(self, column: pa.ChunkedArray) -> NDArray[np.bool_]:
-        names = pc.unique(column).to_pylist()
-        wanted = [name for name in names if fold(name) in (self._authors or ())]
+        wanted = [name for name in pc.unique(column).to_pylist() if fold(name) in self._authors]
         return np.asarray(pc.is_in(column, pa.array(wanted, pa.string())).to_numpy())
+
+
+def _terms(query: Query) -> Iterator[Term]:
+    if isinstance(query, Term):
+        yield query
+    else:
+        for part in [query.part] if isinstance(query, Not) else query.parts:
+            yield from _terms(part)

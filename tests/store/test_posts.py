@@ -51,7 +51,17 @@ def test_each_field_of_a_selection_filters(shuffled):
 
 
 @pytest.mark.parametrize(
-    "query", ["ＡＣＭＥ", "acm", "acm* -love", "#launch OR 難喝", "from:U3", "NOT acme", '"[怒]"']
+    "query",
+    [
+        "ＡＣＭＥ",
+        "acm",
+        "acm* -love",
+        "#launch OR 難喝",
+        "from:U3",
+        "NOT acme",
+        "lang:zh OR -#launch -from:u2",
+        '"[怒]"',
+    ],
 )
 def test_search_finds_what_a_topic_would(shuffled, query):
     posts = stored(shuffled)
@@ -61,12 +71,12 @@ def test_search_finds_what_a_topic_would(shuffled, query):
     assert (found.total, found.posts) == (len(expected), expected[::-1][:5])
 
 
-def test_a_sample_is_spread_over_the_selection(store):
-    fill(store, stream(500), batch_size=50)
-    found = store.posts.sample(Selection(), 10)
-    assert found.total == 500
-    assert [int(one.id) // 50 for one in found.posts] == list(range(10))
-    assert [tag for tag, _ in store.posts.hashtags(Selection())] == ["launch", "新品"]
+def test_busiest_hashtags_are_counted_or_with_many_posts_estimated(store, monkeypatch):
+    texts = ["#one and #two", "#one", "#新品#", "#one #one"]
+    fill(store, [post(n, n, texts[n % 4]) for n in range(80)], batch_size=8)
+    assert store.posts.hashtags(Selection(), 2) == [("one", 60), ("two", 20)]
+    monkeypatch.setattr("moodvane.store.posts.HASHTAG_SAMPLE", 30)
+    assert store.posts.hashtags(Selection(), 1) == [("one", 60)]
 
 
 def test_a_reader_is_not_disturbed_by_a_merge(store):
@@ -82,7 +92,7 @@ def test_a_reader_is_not_disturbed_by_a_merge(store):
 def test_an_empty_workspace_answers_with_nothing(store):
     where = Selection(query="acme")
     assert store.posts.latest(where) == store.posts.hashtags(where) == stored(store) == []
-    assert store.posts.search(where).total == store.posts.sample(where).total == 0
+    assert store.posts.search(where).total == 0
     assert store.rollups.series(["*"], START, START + DAY, 60).posts.sum() == 0
     with pytest.raises(MoodvaneError, match="no topic 'acme'"):
         store.posts.latest(Selection(topic="acme"))
