@@ -88,6 +88,8 @@ def main() -> None:
                 )
                 process.start()
                 process.join()
+                if process.exitcode:
+                    raise SystemExit(process.exitcode)
             return
         tweets = Archives([DATA / "streams/x_threads.jsonl.xz"]).posts()
         vader = vader_rate([post.text for post in tweets])

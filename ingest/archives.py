@@ -50,9 +50,8 @@ class Archives:
             elif found := expand([name]):
                 self._files |= {file: (printable(str(file)), file == path) for file in found}
             else:
-                raise MoodvaneError(
-                    f"{name}: no {'files of posts in it' if path.is_dir() else 'such file'}"
-                )
+                problem = "no files of posts in it" if path.is_dir() else "no such file"
+                raise MoodvaneError(f"{name}: {problem}")
         self.size = sum(path.stat().st_size for path in self._files)
         self.findings: list[Findings] = []
         self.total = 0
@@ -127,14 +126,10 @@ class Archives:
             yield from batch.posts
 
     def in_time_order(
-        self,
-        size: int = 2_000,
-        skip: int = 0,
-        progress: Progress | None = None,
-        scratch: Path | None = None,
+        self, size: int = 2_000, skip: int = 0, progress: Progress | None = None
     ) -> Iterator[Batch]:
         """First the rejected and ignored rows, then the posts but for the first `skip`."""
-        with Sorter(scratch) as sorter:
+        with Sorter() as sorter:
             for batch in self.batches(progress):
                 sorter.add(batch.posts)
                 if batch.rejected or batch.ignored:

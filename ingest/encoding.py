@@ -18,6 +18,8 @@ _NOT_ASCII = re.compile(rb"[\x80-\xff]")
 # One bad byte in what chardet sees rules out the right answer, so it is shown little.
 _WINDOW = 4096
 _LEAST_CONFIDENCE = 0.01
+# English in UTF-8 with an early bad byte passes for Windows-1252, which would garble every emoji.
+_UTF8 = re.compile(rb"[\xc2\xc3][\x80-\xbf]|[\xe0-\xf4][\x80-\xbf]{2}")
 
 
 def encoding_of(head: bytes, reading: Reading) -> str:
@@ -38,7 +40,8 @@ def _detect(head: bytes) -> str:
     found = chardet.detect(
         head[start:], max_bytes=_WINDOW, include_encodings=_ENCODINGS, no_match_encoding=None
     )
-    if found["encoding"] and found["confidence"] >= _LEAST_CONFIDENCE:
+    garbled = found["encoding"] == "Windows-1252" and len(_UTF8.findall(head)) > 2
+    if found["encoding"] and found["confidence"] >= _LEAST_CONFIDENCE and not garbled:
         return found["encoding"]
     error = MoodvaneError if found["encoding"] or found["mime_type"] is None else NotPosts
     raise error("can't tell its encoding: give --encoding, such as utf-8 or gbk")

@@ -3,7 +3,6 @@
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack
-from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -22,10 +21,9 @@ _decode = msgspec.msgpack.Decoder(Post).decode
 class Sorter(ExitStack):
     """Equal times keep the order in which they were added, and posts with no time come last."""
 
-    def __init__(self, scratch: Path | None = None) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.total = 0
-        self._scratch = scratch
         self._times: list[float] = []
         self._records: list[bytes] = []
         self._bytes = 0
@@ -53,9 +51,7 @@ class Sorter(ExitStack):
         import pyarrow as pa
 
         if self._database is None:
-            folder = self.enter_context(
-                tempfile.TemporaryDirectory(prefix="moodvane-sort-", dir=self._scratch)
-            )
+            folder = self.enter_context(tempfile.TemporaryDirectory(prefix="moodvane-sort-"))
             settings = {"memory_limit": _SORT_MEMORY, "temp_directory": folder, "threads": "1"}
             self._database = self.enter_context(duckdb.connect(config=dict(settings)))
             self._run("SET enable_progress_bar = false")

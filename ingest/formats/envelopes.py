@@ -36,7 +36,7 @@ def contents(record: dict[str, Any]) -> list[Any] | None:
 
 def deletion(record: dict[str, Any]) -> Post | None:
     """The deletion that one of X's streams or compliance jobs reports."""
-    if record.get("action") == "delete" and "reason" in record:
+    if record.get("action") == "delete" and "reason" in record and "platform" not in record:
         post_id, when = record.get("id"), record.get("redacted_at")
     else:
         notice = dig(record, "delete", "status") or dig(record, "delete", "tweet")

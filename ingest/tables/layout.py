@@ -39,7 +39,7 @@ class Layout:
     def __init__(self, columns: Row, sample: list[Row], dialect: Dialect, reading: Reading) -> None:
         mapping = reading.options.mapping
         if dialect.own:  # nothing is guessed, and `language` is not the platform's claim
-            mapping = {name: name * (name in columns) for name in ("id", "lang")} | mapping
+            mapping = {name: name if name in columns else "" for name in ("id", "lang")} | mapping
         self.fields = fields = choose(columns, sample, mapping)
         _require(columns, [] if dialect.own else sample, fields, mapping)
         self._reading, self._dialect, self._own = reading, dialect, dialect.own

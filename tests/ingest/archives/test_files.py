@@ -143,6 +143,7 @@ def test_limits(read):
 @pytest.mark.parametrize("memory", [500, 10**9], ids=["on disk", "in memory"])
 def test_time_order_is_stable_and_resumable(save, monkeypatch, tmp_path, memory):
     monkeypatch.setattr(sorting, "IN_MEMORY_BYTES", memory)
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     seconds = random.Random(1).choices(range(20), k=300)
     records = [record(number, second) for number, second in enumerate(seconds)]
     others = [{"delete": {"status": {"id_str": "gone"}}}, {"limit": {}}, {"text": 5}]
@@ -150,7 +151,7 @@ def test_time_order_is_stable_and_resumable(save, monkeypatch, tmp_path, memory)
     expected = [one["id"] for one in sorted(records, key=lambda one: one["created_at"])] + ["gone"]
     archives, progress = Archives(files), []
     for skip in (0, 123):
-        first, *batches = archives.in_time_order(7, skip, progress.append, tmp_path)
+        first, *batches = archives.in_time_order(7, skip, progress.append)
         assert (first.posts, first.ignored, len(first.rejected)) == ([], 1, 1)
         assert [post.id for batch in batches for post in batch.posts] == expected[skip:]
     assert (archives.total, sum(progress)) == (301, 2 * archives.size)

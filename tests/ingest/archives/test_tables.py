@@ -99,6 +99,17 @@ def test_a_few_damaged_bytes(read, encoding):
     assert len(read("p.csv", b"".join(rows), encoding=encoding).posts) == 1200
 
 
+def test_western_text_is_read_or_refused_but_not_garbled(read):
+    plain = "text,date\n" + "the service here is always good,2024-05-01\n" * 200
+    assert (
+        read("p.csv", (plain + "a “nice” café,2024-05-01\n").encode("cp1252")).texts[-1]
+        == "a “nice” café"
+    )
+    damaged = plain.encode().replace(b"here", b"caf\xe9", 1) + "lovely 💓,2024-05-01\n".encode() * 9
+    with pytest.raises(MoodvaneError, match="--encoding"):
+        read("p.csv", damaged)
+
+
 @pytest.mark.parametrize("cut", ['44620,安,"一句\n没写', "44620,安"])
 def test_a_cut_last_row_is_rejected_with_its_number(read, cut):
     found = read("p.csv", CLEAN + cut)
