@@ -9,6 +9,7 @@ from ..core.post import id_key
 from ..core.text import hashtags, hops
 from ..store.columns import StoredPost
 from ..store.survey import Survey, Tally, survey
+from .mood import MIN_POSTS
 from .scope import Scope
 
 TEXTS = 1_500
@@ -79,6 +80,7 @@ def drivers(scope: Scope, posts: int = 20) -> Drivers:
     store, (start, end) = scope.store, scope.span
     now = survey(store, scope.selection(), TEXTS, {"author": SHOWN, "thread": SHOWN, "copy": posts})
     before = survey(store, scope.selection(start=2 * start - end, end=start), TEXTS, {})
+    before = before if before.total >= MIN_POSTS else NOTHING
     authors, threads = (
         [t for t in now.groups[name] if t.size > 1] for name in ("author", "thread")
     )

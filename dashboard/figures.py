@@ -32,7 +32,7 @@ def topic_chart(scope: Scope, standing: Standing, notes: Sequence[Note]) -> Char
     layers += chart.stack(scale, CLASSES, series.posts)
     layers.append(("limit", line(chart.x.repeat(2)[1:-1], scale.y(high).repeat(2))))
     legend = [(f"bar {name}", words(name)) for name in CLASSES] + [("normal", words("normal"))]
-    title = words("posts_per", step=words.duration(standing.step))
+    title = words("posts_per", step=words.duration(standing.step).removeprefix("1 "))
     chart.plots.append(Plot(title, labelled(scale, number), layers, legend))
     for name, counts in zip(CLASSES, series.posts.T, strict=True):
         chart.add_tips(name, words(name), [number(n) if n else "" for n in counts])

@@ -15,6 +15,8 @@ from .scope import Scope
 from .series import Series, load_series
 
 LEAD_IN_BUCKETS = 12
+# The part of the period before that must have data, for a comparison with it.
+LEAST_BEFORE = 0.25
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,7 @@ class Change:
     points: float
     # Whether it is more than chance would explain.
     clear: bool
-    # With nothing before the period, its second half is set against its first.
+    # With too little before the period, its second half is set against its first.
     by_halves: bool
 
 
@@ -66,7 +68,7 @@ def _change(series: Series) -> Change | None:
         points = later.net - earlier.net
         return Change(points, abs(points) > math.hypot(earlier.margin, later.margin), by_halves)
 
-    if series.before and np.isfinite(series.before.volume).any():
+    if series.before and np.isfinite(series.before.volume).mean() >= LEAST_BEFORE:
         return between(series.before.mood, series.mood, by_halves=False)
     known = np.flatnonzero(np.isfinite(series.volume))
     first, second = (mood_of(series.posts[i], series.folded[i]) for i in np.array_split(known, 2))

@@ -54,14 +54,14 @@ def _page(name: str) -> None:
         scope = current_scope()
         with corner:
             settings(scope)
-        if state == "empty" and name not in USEFUL_WHEN_EMPTY:
-            heading(scope, scope.words(f"page_{name}"))
-            panel("empty", scope)
-            return
         with st.container(key="drawer"):  # always there, so that opening a post moves nothing
             if scope.view.post:
                 open_post(scope)
-        PAGES[name](scope)
+        if state == "empty" and name not in USEFUL_WHEN_EMPTY:
+            heading(scope, scope.words(f"page_{name}"))
+            panel("empty", scope)
+        else:
+            PAGES[name](scope)
 
 
 def show(site: Site) -> None:
