@@ -6,7 +6,7 @@ import sys
 from msgspec.structs import replace
 
 from ..ingest.demo import DEMO_TOPICS, DemoSource
-from .options import read_config
+from .options import apart_from_live, read_config
 from .run import add_monitor_arguments, monitor
 
 
@@ -15,10 +15,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    config = read_config(args)
-    # A workspace set in moodvane.toml is meant for real posts.
-    store = replace(config.store, workspace=args.workspace or "demo")
+    config = replace(apart_from_live(read_config(args), args), topics=DEMO_TOPICS)
     print("Playing a synthetic stream about made-up brands.", file=sys.stderr)
-    monitor(
-        args, replace(config, topics=DEMO_TOPICS, store=store), "demo", lambda _: [DemoSource()]
-    )
+    monitor(args, config, "demo", lambda _: [DemoSource()])

@@ -89,6 +89,11 @@ def load_scorer(config: Config) -> "Scorer":
     return load(models.folder, en=models.en, zh=models.zh)
 
 
+def apart_from_live(config: Config, args: argparse.Namespace) -> Config:
+    """A workspace set in moodvane.toml is for live posts, not for a replay or the demo."""
+    return replace(config, store=replace(config.store, workspace=args.workspace or ""))
+
+
 def workspace_folder(config: Config, workspace: str) -> Path:
     """For a workspace's files, such as its rejected rows."""
     return Path(config.store.data_dir).expanduser() / "workspaces" / workspace

@@ -23,6 +23,7 @@ from .options import (
     add_model_argument,
     add_store_arguments,
     add_topic_argument,
+    apart_from_live,
     load_scorer,
     open_store,
     positive,
@@ -58,7 +59,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    config = dashboard_config(read_config(args), args)
+    config = dashboard_config(apart_from_live(read_config(args), args), args)
     archives = Archives(args.files, reading_options(args))
     if args.out:
         _check_out(args.out, args.files)
@@ -72,7 +73,9 @@ def run(args: argparse.Namespace) -> None:
         folder = workspace_folder(config, store.name)
         spill = Spill(store, folder / "spill")
         _prepare(store, spill, this, args)
+        (folder / "rejected.jsonl").unlink(missing_ok=True)
         store.start("replay", title[:200], this)
+        stack.callback(_drop_if_nothing_came, store)
         server = None
         if args.dashboard:
             from ..dashboard.server import serve
@@ -126,6 +129,12 @@ def _prepare(store: Store, spill: Spill, this: str, args: argparse.Namespace) ->
         print(f"Starting workspace {store.name!r} afresh.", file=sys.stderr)
     store.drop()
     spill.clear()
+
+
+def _drop_if_nothing_came(store: Store) -> None:
+    """Or files that can't be read would leave an empty workspace as the one to open by default."""
+    if not store.status().counts.accepted and not store.has_own_work():
+        store.drop()
 
 
 class _Progress(tqdm):  # type: ignore[misc]

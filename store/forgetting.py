@@ -20,6 +20,8 @@ from .search import Selection
 from .store import Store
 from .transaction import retry_conflicts
 
+_REWRITING = ("aof_rewrite_in_progress", "aof_rewrite_scheduled")
+
 
 def forget(store: Store, post_ids: Collection[str] = (), authors: Collection[str] = ()) -> int:
     """Deletes these posts and those of these authors, and returns how many were stored."""
@@ -61,14 +63,15 @@ def rewrite_log(store: Store) -> None:
     """Redis's log on disk holds all that was ever written, until it is made anew."""
     # A hosted Redis may not allow this.
     with suppress(ResponseError):
+        # A rewrite that is under way began with what was there before.
+        _await_rewrite(store)
         store.redis.bgrewriteaof()
-        while _rewriting(store):
-            time.sleep(0.05)
+        _await_rewrite(store)
 
 
-def _rewriting(store: Store) -> bool:
-    about = store.redis.info("persistence")
-    return bool(about["aof_rewrite_in_progress"] or about["aof_rewrite_scheduled"])
+def _await_rewrite(store: Store) -> None:
+    while any(map(store.redis.info("persistence").get, _REWRITING)):
+        time.sleep(0.05)
 
 
 def _scrub_blocks(store: Store, ids: Collection[str], authors: Collection[str]) -> None:

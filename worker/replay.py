@@ -82,7 +82,7 @@ def replay(
         newest = store.status().newest
         alerter.finish()
         changes.seek(0)
-        while lines := list(islice(changes, 50_000)):
+        while lines := list(islice(changes, 10_000)):
             pipeline.amend(msgspec.json.Decoder(Post).decode_lines(b"".join(lines)))
     if newest is not None:
         pipeline.advance(newest, how.on_expiry)

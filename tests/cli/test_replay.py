@@ -138,6 +138,13 @@ def test_live_data_and_input_files_are_never_overwritten(capsys):
     assert "one of the files to read" in said
 
 
+def test_a_file_that_cannot_be_read_leaves_the_last_replay_the_default(replay):
+    name = replay(write("a.jsonl", stream(5)))["workspace"]
+    assert main(["replay", write("empty.jsonl", [])]) == 1
+    with opened() as store:
+        assert store.workspace == name
+
+
 def test_a_full_disk_gets_a_clear_message_and_loses_nothing(replay, capsys, monkeypatch):
     archive = write("a.jsonl", stream(900))
     # With a limit on the size of its files, the server's writes fail as they do on a full disk.
