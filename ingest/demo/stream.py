@@ -20,6 +20,8 @@ REPLY_SHARE, REPOST_SHARE = 0.2, 0.12
 THREAD_MINUTES, OPEN_THREADS = 10, 12
 BUSIEST_HOUR_UTC = {"zh": 12, "en": 17}
 CRISIS_MINUTES = 720
+# The calm stream repeats, so that a test can go through all of it and find no alert by chance.
+CYCLE_MINUTES = 3 * 24 * 60
 
 Dated = tuple[float, Post]
 
@@ -33,7 +35,7 @@ def demo_posts(start: float, end: float, crisis_at: float) -> Iterator[Post]:
 
 @lru_cache(maxsize=2)
 def _minute(minute: int, crisis_minute: int) -> list[Dated]:
-    dated, random = [], Random(minute)
+    dated, random = [], Random(minute % CYCLE_MINUTES)
     for voice in CALM:
         hours_from_peak = minute / 60 - BUSIEST_HOUR_UTC[voice.language]
         level = 1 + 0.5 * math.cos(hours_from_peak / 24 * math.tau)
@@ -75,8 +77,8 @@ def _posts(voice: Voice, minute: int, level: float, random: Random, since: int) 
 
 @lru_cache(maxsize=1024)
 def _root(voice: Voice, minute: int) -> Post:
-    post_id = f"{voice.name}-{minute}"
-    return _post(voice, post_id, minute * 60, Random(post_id), "root")
+    random = Random(f"{voice.name}-{minute % CYCLE_MINUTES}")
+    return _post(voice, f"{voice.name}-{minute}", minute * 60, random, "root")
 
 
 def _post(voice: Voice, post_id: str, time: float, random: Random, role: Role) -> Post:
