@@ -12,13 +12,13 @@ from redis.exceptions import LockError
 
 from ..core import metrics
 from ..core.config import Config
-from ..core.incident import Delivery
+from ..core.incident import Delivery, Evidence
 from ..store.incidents import Incidents
 from ..store.outbox import Outbox
 from ..store.store import Store
 from .channels import Channel, SendError, check_channels
 from .detectors.bucket import DAY
-from .evidence import Evidence, gather
+from .evidence import gather
 from .message import compose
 
 log = logging.getLogger(__name__)

@@ -3,33 +3,21 @@
 It is never stored, so a post that is deleted or forgotten can't live on in an alert.
 """
 
+from heapq import nlargest
 from typing import Literal
 
-from msgspec import Struct
-
 from ..core.copies import fold_copies, said
-from ..core.incident import Incident
+from ..core.incident import Evidence, Incident, Sample
 from ..core.query import any_of
+from ..store.columns import StoredPost
 from ..store.search import Selection
 from ..store.store import Store
 from .detectors.bucket import DAY
 from .terms import rising_terms
 
 POSTS, TERMS, SAMPLES = 1000, 6, 3
-
-
-class Sample(Struct):
-    text: str
-    author: str
-    url: str
-    # The size of its set of near copies, among the posts that were read.
-    copies: int
-
-
-class Evidence(Struct):
-    authors: int = 0
-    terms: list[str] = []
-    samples: list[Sample] = []
+# Stories with this many copies are shown first, and then the posts that use most of the terms.
+MANY_COPIES = 5
 
 
 def gather(store: Store, incident: Incident) -> Evidence:
@@ -46,12 +34,18 @@ def gather(store: Store, incident: Incident) -> Evidence:
 
     folded = [(post, copies, said(post)) for post, copies in fold_copies(posts)]
     earlier = [said(post) for post, _ in fold_copies(before)]
-    terms = [term for term, *_ in rising_terms([text for *_, text in folded], earlier, TERMS)]
-    # The most copied first, then those that use most of the terms.
-    folded.sort(key=lambda one: (-one[1], -sum(term in one[2].lower() for term in terms)))
+    rising = rising_terms([text for *_, text in folded], earlier, 2 * TERMS)
+    # What most posts said before, such as the brand's name, explains nothing.
+    terms = [term for term, _, were in rising if 2 * were <= len(earlier)][:TERMS]
+
+    def telling(one: tuple[StoredPost, int, str]) -> tuple[int, float]:
+        post, copies, text = one
+        weight = (post.negative or 0) if label else 1
+        return copies // MANY_COPIES, weight * (1 + sum(term in text.lower() for term in terms))
+
     samples = [
         Sample(text, post.author_name or post.author, post.url, copies)
-        for post, copies, text in folded[:SAMPLES]
+        for post, copies, text in nlargest(SAMPLES, folded, key=telling)
     ]
     authors = set(store.posts.table(during, ["author"])["author"].unique().to_pylist()) - {""}
     return Evidence(len(authors), terms, samples)

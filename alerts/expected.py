@@ -12,6 +12,8 @@ HISTORY_SECONDS = 14 * DAY
 DEVIATIONS = 2.5
 # The spread is learned over this many slots.
 MEMORY = 72
+# The variance of the root of a Poisson count.
+NOISE = 0.25
 
 Floats = NDArray[np.float64]
 
@@ -25,28 +27,39 @@ def expected_volume(
     `hours_before` may give the counts of the hours that lead up to the hour of `start`.
     """
     pattern = DailyPattern.for_width(step)
-    size, known = pattern.slot_seconds, ~np.isnan(counts)
+    size = pattern.slot_seconds
     slot_of = ((start % size + step * np.arange(len(counts))) // size).astype(int)
-    with np.errstate(invalid="ignore"):
-        sums = np.bincount(slot_of, np.where(known, counts, 0)) / np.bincount(slot_of, known)
     earlier = [] if hours_before is None else hours_before.tolist()
-    totals = earlier + (sums * size / step).tolist()
+    totals = earlier + (_means(slot_of, counts) * size / step).tolist()
 
-    rates, spreads = np.full((2, len(totals)), np.nan)
-    # Roots of counts have about the same spread at any level: a half, for Poisson counts.
-    variance, learned = 0.25, 1
+    rates = np.full(len(totals), np.nan)
     for slot, total in enumerate(totals):
-        if math.isnan(total):
-            continue
-        pattern.add((start // size - len(earlier) + slot) * size, total)
-        if pattern.warm:
-            rates[slot], spreads[slot] = pattern.rate, variance
-            error = (math.sqrt(total) - math.sqrt(pattern.rate * size)) ** 2
+        if not math.isnan(total):
+            pattern.add((start // size - len(earlier) + slot) * size, total)
+            rates[slot] = pattern.rate if pattern.warm else np.nan
+    expected = rates[len(earlier) :][slot_of] * step
+
+    # Roots of counts have about the same spread at any level. An hour's excess over counting noise
+    # is shared among its buckets.
+    hourly = (np.sqrt(earlier) - np.sqrt(rates[: len(earlier)] * size)) ** 2
+    errors = _means(slot_of, (np.sqrt(counts) - np.sqrt(expected)) ** 2)
+    variances = _running(np.append(NOISE + (hourly - NOISE) * step / size, errors))
+    root, reach = np.sqrt(expected), DEVIATIONS * np.sqrt(variances[len(earlier) :][slot_of])
+    return expected, np.maximum(root - reach, 0) ** 2, (root + reach) ** 2
+
+
+def _means(slot_of: NDArray[np.int64], values: Floats) -> Floats:
+    known = ~np.isnan(values)
+    with np.errstate(invalid="ignore"):
+        return np.bincount(slot_of, np.where(known, values, 0)) / np.bincount(slot_of, known)
+
+
+def _running(errors: Floats) -> Floats:
+    """The mean of the errors before each, in which no spike counts for much."""
+    variance, learned, before = NOISE, 1, []
+    for error in errors.tolist():
+        before.append(variance)
+        if not math.isnan(error):
             learned = min(learned + 1, MEMORY)
             variance += (min(error, 9 * variance + 1) - variance) / learned
-
-    expected = rates[len(earlier) :][slot_of] * step
-    # Counting noise stays the same in a narrower bucket, and the rest shrinks with it.
-    excess = np.maximum(spreads[len(earlier) :][slot_of] - 0.25, 0) * step / size
-    root, reach = np.sqrt(expected), DEVIATIONS * np.sqrt(0.25 + excess)
-    return expected, np.maximum(root - reach, 0) ** 2, (root + reach) ** 2
+    return np.maximum(before, NOISE)

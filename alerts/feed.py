@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from ..core.incident import Finding
@@ -41,7 +42,7 @@ def without_date_only(
     """Posts with no time of day are no voices, but they do all fall in one minute."""
     table = store.posts.table(Selection(start, end, topic), ["time", "date_only"])
     undated = Counter(_minute_ends(flat(table, "time")[flat(table, "date_only")]))
-    return [bucket._replace(posts=bucket.posts - undated[bucket.time]) for bucket in buckets]
+    return [replace(bucket, posts=bucket.posts - undated[bucket.time]) for bucket in buckets]
 
 
 def word_findings(

@@ -6,12 +6,11 @@ from zoneinfo import ZoneInfo
 
 from msgspec import Struct
 
-from ..core.incident import Delivery, Event, Incident
+from ..core.incident import Delivery, Event, Evidence, Incident
 from ..core.settings.alerts import Language
 from ..core.settings.dashboard import DashboardSettings
 from ..core.text import printable
 from .detectors.bucket import HOUR
-from .evidence import Evidence
 from .wording import describe, headline, phrase
 
 SAMPLE_CHARACTERS = 140

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 import httpx
 import msgspec
 
-from ..core.incident import Finding, Incident
-from ..core.settings.dashboard import link_time
+from .json_form import incident_json
 from .message import Message
 
 WEBHOOK_VERSION = 1
@@ -79,25 +78,3 @@ SERVICES = {
     "wecom": Service(_wecom, 3.2, "errcode", "45009"),
     "feishu": Service(_feishu, 0.65, "code", "11232"),
 }
-
-
-def incident_json(incident: Incident) -> dict[str, Any]:
-    """An incident as webhooks and `backtest --json` give it."""
-    return {
-        "id": incident.id,
-        "topic": incident.topic,
-        **_finding_json(incident.first),
-        "level": incident.level,
-        "resolved": None if incident.resolved is None else link_time(incident.resolved),
-        "peaks": [_finding_json(peak) for peak in incident.peaks.values()],
-    }
-
-
-def _finding_json(finding: Finding) -> dict[str, Any]:
-    return {
-        "kind": finding.kind,
-        "time": link_time(finding.time),
-        "since": link_time(finding.since),
-        "observed": round(finding.observed, 3),
-        "expected": round(finding.expected, 3),
-    }

@@ -62,7 +62,9 @@ class Tracker(Struct):
     def _take(self, finding: Finding, threshold: float) -> Incident | None:
         incident = self.incident
         if incident is None:
-            if finding.news >= threshold:
+            # What began during the last incident is the same turn, seen again after a pause.
+            told = self.resolved is not None and finding.since < self.resolved - self.quiet
+            if finding.news >= threshold * (WORSE if told else 1):
                 self.incident = open_incident(self.topic, finding)
             return self.incident
         if finding.strength < KEEP_OPEN * threshold:

@@ -43,7 +43,7 @@ PHRASES = {
     "test": ("Moodvane test message", "Moodvane 测试消息"),
     "test body": ("Alerts will arrive here.", "预警将发送到这里。"),
     "since": ("Since {}", "开始于 {}"),
-    "until": ("Back to normal since {}", "已于 {} 恢复正常"),
+    "until": ("Nothing unusual since {}", "{} 起未再见异常"),
     "worst": ("At its worst: {}", "最严重时：{}"),
     "authors": ("Authors: {:,}", "作者数：{:,}"),
     "terms": ("Terms: {}", "关键词：{}"),

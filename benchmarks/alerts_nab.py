@@ -76,8 +76,8 @@ def held_out(cases):
     grid = []
     for margin, clip, youth, news in product(MARGINS, CLIPS, YOUTHS, NEWS):
         with (
-            patch.multiple(volume, MARGIN=margin, ALWAYS_NEWS=news),
-            patch.multiple(bar, CLIP=clip, YOUTH=youth),
+            patch.multiple(volume, MARGIN=margin, YOUTH=youth, ALWAYS_NEWS=news),
+            patch.multiple(bar, CLIP=clip),
         ):
             grid.append(scores(cases))
     grid, chosen = np.array(grid), []

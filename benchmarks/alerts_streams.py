@@ -120,7 +120,8 @@ def main():
                 median, worst = np.percentile(delays, [50, 95], method="inverted_cdf")
                 print(
                     f"{name:4} {rate:10}  {preset:6} {median:14.1f} {worst:5.1f} "
-                    f"{np.mean(delays <= 15):10.1%} {np.mean(found == 1):13.1%} {false[preset]:14.2f}"
+                    f"{np.mean(delays <= 15):10.1%} {np.mean(found == 1):13.1%} "
+                    f"{false[preset]:14.2f}"
                 )
 
 

@@ -11,7 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from ..alerts.backtest import Backtest, backtest_series
-from ..alerts.payloads import incident_json
+from ..alerts.json_form import incident_json
 from ..alerts.tracker import PRESETS
 from ..alerts.wording import describe, headline
 from ..core.config import Config

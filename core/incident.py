@@ -48,6 +48,22 @@ class Incident(Struct):
         return self.first.kind
 
 
+class Sample(Struct):
+    text: str
+    author: str
+    url: str
+    # The size of its set of near copies, among the posts that were read.
+    copies: int
+
+
+class Evidence(Struct):
+    """What the posts behind an incident say."""
+
+    authors: int = 0
+    terms: list[str] = []
+    samples: list[Sample] = []
+
+
 class Delivery(Struct):
     """One message on its way to one channel."""
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ..core.errors import MoodvaneError
 from .batch import NotPosts, Rejected, RowError
-from .files import encoding_of
+from .encoding import encoding_of
 from .formats.json_text import json_kind
 from .formats.numbers import count
 from .formats.times import chosen_zone, read_stamp

@@ -8,8 +8,6 @@ MEMORY_PERIODS = 14
 # One day's peak is learned as no more than this multiple of the usual one, so that a real crisis
 # doesn't deafen the topic to the next.
 CLIP = 3.0
-# A young topic has yet to show its wilder days, so its margin starts this much wider, and narrows.
-YOUTH = 2.0
 
 
 class Bar(Struct, array_like=True):
@@ -23,6 +21,8 @@ class Bar(Struct, array_like=True):
     margin: float
     # A day, or longer where a day holds few buckets.
     period: float
+    # A young topic has yet to show its wilder days: its margin starts this much wider, and narrows.
+    youth: float = 0.0
     height: float = 0.0
     usual: float = 0.0
     # The highest value of this period. Detectors raise it.
@@ -44,5 +44,5 @@ class Bar(Struct, array_like=True):
                 1.0, (time - self.since) / memory
             )
             self.since, self.peak = time, 0.0
-            margin = self.margin * (1 + YOUTH / (1 + (time - self.born) / self.period))
+            margin = self.margin * (1 + self.youth / (1 + (time - self.born) / self.period))
             self.height = max(self.floor, margin * self.usual)

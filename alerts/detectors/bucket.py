@@ -1,11 +1,11 @@
 """What the detectors are fed."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
 MINUTE, HOUR, DAY = 60, 3600, 86_400
 
 
-class Bucket(NamedTuple):
+class Bucket(Struct, frozen=True, array_like=True, gc=False):
     """One topic's counts. Buckets come in order of time, and empty ones are left out."""
 
     # When it ends, in Unix seconds.

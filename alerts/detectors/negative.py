@@ -20,10 +20,12 @@ from .volume import WEAKEST
 # for a slow rise. Less than half of it is ignored.
 JUMP_SHIFT, RISE_SHIFT, LARGEST_SHIFT = 1.2, 2.4, 0.3
 JUMP_EVIDENCE, RISE_EVIDENCE, MARGIN = 9.6, 20.0, 1.5
-# A jump is sudden, so its evidence drains away by this much a second. Drift then can't build it up.
-JUMP_DRAIN = 2.4 / HOUR
+# Evidence drains away by this much a second, or drift would build it up in a sparse topic.
+JUMP_DRAIN, RISE_DRAIN = 2.4 / HOUR, 2.0 / DAY
 # A bucket is worth this many posts at most, or one minute of angry replies could be a turn.
 MOST_EVIDENCE_POSTS = 15
+# Scores that vary more than this show a turn with time to spare, which goes on fewer false alerts.
+SHARP_VARIANCE = 0.1
 WARM_UP_POSTS = 50
 # While the share is up, baselines learn at this pace: a lasting turn becomes normal in days.
 HELD_PACE = 0.25
@@ -52,8 +54,10 @@ class Baseline(Struct, array_like=True):
 
 class Cusum(Struct, array_like=True):
     shift: float
+    drain: float
     bar: Bar
     evidence: float = 0.0
+    time: float = 0.0
     # The posts since the evidence was last zero.
     since: float = 0.0
     scored: int = 0
@@ -61,16 +65,21 @@ class Cusum(Struct, array_like=True):
 
     def add(self, bucket: Bucket, width: float, usual: float, variance: float) -> float:
         """Returns the evidence as a multiple of the bar."""
+        if self.evidence:
+            self.evidence = max(0.0, self.evidence - self.drain * (bucket.time - self.time))
+        elif bucket.negativity <= bucket.scored * usual:
+            return 0.0
         # Where nearly all is negative already, there is less room to rise.
         shift = min(self.shift * variance, LARGEST_SHIFT, max(1 - usual, 0.1) / 2)
         excess = bucket.negativity - bucket.scored * (usual + shift / 2)
-        weight = min(1.0, MOST_EVIDENCE_POSTS / bucket.scored)
+        weight = min(1.0, MOST_EVIDENCE_POSTS / bucket.scored) * min(1.0, SHARP_VARIANCE / variance)
         evidence = self.evidence + weight * shift * excess / variance
         if evidence <= 0:
             self.evidence = 0.0
             return 0.0
         if not self.evidence:
             self.since, self.scored, self.negative = bucket.time - width, 0, 0
+        self.time = bucket.time
         self.scored += bucket.scored
         self.negative += bucket.negative
         # Capped, so that it falls soon after the share does.
@@ -83,8 +92,12 @@ class NegativeDetector(Struct, array_like=True):
     width: float
     recent: Baseline = field(default_factory=lambda: Baseline(HOUR, 400))
     days: Baseline = field(default_factory=lambda: Baseline(3 * DAY, 3000))
-    jump: Cusum = field(default_factory=lambda: Cusum(JUMP_SHIFT, Bar(JUMP_EVIDENCE, MARGIN, DAY)))
-    rise: Cusum = field(default_factory=lambda: Cusum(RISE_SHIFT, Bar(RISE_EVIDENCE, MARGIN, DAY)))
+    jump: Cusum = field(
+        default_factory=lambda: Cusum(JUMP_SHIFT, JUMP_DRAIN, Bar(JUMP_EVIDENCE, MARGIN, DAY))
+    )
+    rise: Cusum = field(
+        default_factory=lambda: Cusum(RISE_SHIFT, RISE_DRAIN, Bar(RISE_EVIDENCE, MARGIN, DAY))
+    )
     # It is measured between buckets, so it is larger where posts come in like-minded bunches.
     variance: float = FIRST_VARIANCE
     buckets: int = 10
@@ -110,9 +123,6 @@ class NegativeDetector(Struct, array_like=True):
         variance = max(self.variance, LEAST_VARIANCE)
         # A young baseline may be too low by chance, so it is raised until it has filled.
         doubt = max(0, sqrt(variance / recent.scored) - sqrt(variance / (0.9 * recent.posts)))
-        if self.jump.evidence:
-            drained = JUMP_DRAIN * (bucket.time - self.time)
-            self.jump.evidence = max(0.0, self.jump.evidence - drained)
         # The end of a cheerful afternoon is a return to normal, not a jump.
         jump = self.jump.add(bucket, self.width, max(lately, usual) + doubt, variance)
         rise = self.rise.add(bucket, self.width, usual + doubt, variance)

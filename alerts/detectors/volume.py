@@ -15,7 +15,7 @@ from .pattern import DailyPattern
 
 SCALES = (1, 4, 16, 64)
 SHORTEST_SECONDS = 5 * MINUTE
-LEAST_SURPRISE, MARGIN = 5.0, 2.0
+LEAST_SURPRISE, MARGIN, YOUTH = 5.0, 2.0, 2.0
 # However sure, a rise this small is no news. An hour of the day not yet seen takes a larger one.
 LEAST_RATIO, FIRST_DAY_RATIO = 1.5, 3.0
 LEAST_POSTS = 10
@@ -53,7 +53,10 @@ class VolumeDetector(Struct, array_like=True):
     def for_width(cls, width: float) -> "VolumeDetector":
         spans = [max(width, SHORTEST_SECONDS) * scale for scale in SCALES]
         period = max(DAY, 24 * width)
-        scales = [Scale(s, exp(-width / s), Bar(LEAST_SURPRISE, MARGIN, period)) for s in spans]
+        scales = [
+            Scale(span, exp(-width / span), Bar(LEAST_SURPRISE, MARGIN, period, YOUTH))
+            for span in spans
+        ]
         return cls(width, DailyPattern.for_width(width), scales)
 
     def add(self, time: float, voices: float) -> Finding | None:
@@ -62,11 +65,13 @@ class VolumeDetector(Struct, array_like=True):
         elapsed, self.time = time - self.time, time
         if not pattern.warm:
             return None
+        due = pattern.rate * self.width
         if pattern.until != slot:
             for scale in self.scales:
                 scale.bar.move_to(time)
-
-        due = pattern.rate * self.width
+                if not scale.due:
+                    # It starts as if all had gone as expected so far.
+                    scale.seen = scale.due = due / (1 - scale.decay)
         for scale in self.scales:
             decay = scale.decay if elapsed == self.width else exp(-elapsed / scale.seconds)
             scale.seen = scale.seen * decay + voices

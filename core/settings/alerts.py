@@ -31,7 +31,7 @@ class ChannelSettings(Section, frozen=True):
 class AlertSettings(Section, frozen=True):
     channels: tuple[ChannelSettings, ...] = ()
     # How far behind the newest post another may arrive and still count towards an alert.
-    late_minutes: Annotated[int, Meta(ge=1, le=1440)] = 60
+    late_minutes: Annotated[int, Meta(ge=1, le=1440)] = 30
     # The shortest pause that can be a silence.
     silence_minutes: Annotated[float, Meta(gt=0)] = 15
 
