@@ -1,5 +1,6 @@
 """The dashboard's process, which server.py starts: Streamlit behind the gate."""
 
+import gc
 import os
 import socket
 import sys
@@ -27,6 +28,8 @@ STREAMLIT_OPTIONS = {
     "global.developmentMode": False,
     "logger.enableRich": False,
     "logger.level": "warning",
+    # A full collection after every run would cost more than drawing most pages.
+    "runner.postScriptGC": False,
     "server.baseUrlPath": "",
     "server.enableAgentApi": False,
     "server.fileWatcherType": "none",
@@ -59,6 +62,7 @@ def main() -> None:
     site = Site(launch.config, connect(launch.redis_url), launch.workspace)
     app = st.App(partial(show, site), routes=[download_route(site.redis, site.config)])
     gate = Gate(app, settings, os.environ.get(PASSWORD_VARIABLE, ""))
+    gc.freeze()
     server = uvicorn.Server(uvicorn.Config(gate, log_level="warning", server_header=False))
     server.run([socket.socket(fileno=launch.listener)])
 

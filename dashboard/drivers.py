@@ -12,7 +12,7 @@ from ..store.survey import Survey, Tally, survey
 from .mood import MIN_POSTS
 from .scope import Scope
 
-TEXTS = 1_500
+TEXTS = 1_200
 SHOWN = 8
 NOTHING = Survey(0, [], {})
 

@@ -45,7 +45,7 @@ def survey(store: Store, where: Selection, texts: int, groups: Mapping[str, int]
     for table in _tables(store, where, ["key", "label", "copy", "searchable", *groups]):
         total += len(table)
         tables += [table.drop_columns("searchable")] if groups else []
-        keys = flat(table, "key")
+        keys = table["key"].to_numpy()
         if len(low := np.flatnonzero(keys <= limit)):
             sampled.append(table.select(["key", "copy", "searchable"]).take(low))
             lowest = np.sort(np.append(lowest, keys[low]))[:texts]
