@@ -4,6 +4,7 @@ It is never stored, so a post that is deleted or forgotten can't live on in an a
 """
 
 from heapq import nlargest
+from math import ceil
 from typing import Literal
 
 from ..core.copies import fold_copies, said
@@ -12,7 +13,7 @@ from ..core.query import any_of
 from ..store.columns import StoredPost
 from ..store.search import Selection
 from ..store.store import Store
-from .detectors.bucket import DAY
+from .detectors.bucket import DAY, MINUTE
 from .terms import rising_terms
 
 POSTS, TERMS, SAMPLES = 1000, 6, 3
@@ -28,7 +29,9 @@ def gather(store: Store, incident: Incident) -> Evidence:
         return Evidence()
     label: Literal["negative"] | None = "negative" if "negative" in finding.kind else None
     query = any_of(topic.alert_words) if finding.kind == "word" and topic.alert_words else None
-    during = Selection(finding.since, finding.time, topic.name, query, label=label)
+    # A live finding may be dated within the minute that it judged.
+    end = ceil(finding.time / MINUTE) * MINUTE
+    during = Selection(finding.since, end, topic.name, query, label=label)
     posts = store.posts.latest(during, POSTS)[::-1]
     before = store.posts.latest(Selection(finding.since - DAY, finding.since, topic.name), POSTS)
 

@@ -13,6 +13,7 @@ from redis import RedisError
 
 from ..core import metrics
 from ..core.config import Config
+from ..core.errors import MoodvaneError
 from ..store.connection import explain
 from ..store.incidents import Incidents
 from ..store.store import Store
@@ -29,6 +30,9 @@ BUSIEST = 0.2
 def run_alerter(store: Store, config: Config, stop: Event, notify: bool = True) -> None:
     """Blocks until `stop` is set. If either loop fails, it sets `stop` and raises."""
     alerter = Alerter(store, config, notify)
+    routed = {name for channel in config.alerts.channels for name in channel.topics}
+    for name in sorted(routed - {topic.name for topic in config.topics}):
+        log.warning("a channel names a topic that moodvane.toml lacks", extra={"topic": name})
 
     def check() -> float:
         started = time.thread_time()
@@ -63,4 +67,7 @@ def _repeat(turn: Callable[[], float], stop: Event) -> None:
             pause = turn()
         except RedisError as error:
             log.warning("waiting for Redis", extra={"reason": explain(error)})
+            pause = RETRY_SECONDS
+        except MoodvaneError as error:  # as when a topic is removed in the middle of a check
+            log.warning("trying again", extra={"reason": str(error)})
             pause = RETRY_SECONDS

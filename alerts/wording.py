@@ -28,8 +28,8 @@ PHRASES = {
         "一小时内负面占 {observed:.0%}，设定值为 {share:.0%}",
     ),
     "word figures": (
-        "posts with an alert word in {span}: {observed:,.0f}",
-        "{span}内有 {observed:,.0f} 条含预警词",
+        "Posts with an alert word in one minute: {observed:,.0f}",
+        "一分钟内有 {observed:,.0f} 条含预警词",
     ),
     "silence figures": ("nothing for {span}", "已有 {span}没有新帖"),
     "headline": ("{topic}: {what}", "{topic}：{what}"),

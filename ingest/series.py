@@ -75,17 +75,20 @@ def _rows(opened: Opened, options: ReadOptions) -> Iterator[Numbered]:
 def _find_columns(head: list[Numbered]) -> tuple[int, int, int] | None:
     """The line of the first row of figures, the column of times and the column of values."""
     rows = [(line, row) for line, row in head if isinstance(row, list)]
-    for line, row in rows:
+    for at, (line, row) in enumerate(rows):
         names = [cell.strip().lower() for cell in row]
-        if header_merit(row, {}) and not _VALUE_NAMES.intersection(names[:2]):
+        filled = [column for column, name in enumerate(names) if name]
+        # Above two columns, "tweets" may head counts as well as texts.
+        if len(filled) > 2 and header_merit(row, {}):
             return None
-        times = [at for at, name in enumerate(names) if name in _TIME_NAMES]
-        values = [at for at, name in enumerate(names) if name in _VALUE_NAMES]
+        times = [column for column in filled if names[column] in _TIME_NAMES]
+        values = [column for column in filled if names[column] in _VALUE_NAMES]
         if len(times) == len(values) == 1:
             return line + 1, times[0], values[0]
-        filled = [at for at, name in enumerate(names) if name]
         for time, value in (filled, filled[::-1]) if len(filled) == 2 else ():
-            if _NUMBER.fullmatch(names[value]) and _is_time(row[time]):
+            below = [text for *_, text in _cells(iter(rows[at:]), line, time, value)]
+            numbers = sum(bool(_NUMBER.fullmatch(text)) for text in below)
+            if _is_time(row[time]) and 2 * numbers > len(below):
                 return line, time, value
     return None
 

@@ -39,6 +39,7 @@ def workbook():
 
 SAVED = {
     "plain": table().encode(),
+    "other names": table("day,tweets").encode(),
     "no header": table("").encode(),
     "title and empty rows": ("Mentions\n\n" + table().replace("\n", "\r\n,\r\n")).encode(),
     "German": table("Zeit;Anzahl", "{0:%d.%m.%Y %H:%M};{1},0").encode("cp1252"),
@@ -91,9 +92,9 @@ def test_a_bad_series_names_its_fault(text, said, tmp_path, capsys):
 
 
 def test_posts_are_not_taken_for_a_series(tmp_path):
-    (file := tmp_path / "posts.csv").write_text(
-        "time,text,count\n2026-01-01,2024,3\n2026-01-02,b,1"
-    )
+    (file := tmp_path / "posts.csv").write_text("time,count,text\n2026-01-01,3,a\n2026-01-02,1,b")
+    assert read_series(file) is None
+    file.write_text("time,text\n2026-01-01,2024\n2026-01-02,hello\n2026-01-03,bye")
     assert read_series(file) is None
 
 
