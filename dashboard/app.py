@@ -16,7 +16,7 @@ from ..core.settings.dashboard import PASSWORD_VARIABLE
 from ..store.store import connect
 from .downloads import download_route
 from .gate import Gate
-from .screens.main import show
+from .screens.main import show, show_fault
 from .screens.session import Site
 from .server import Launch
 
@@ -60,7 +60,8 @@ def main() -> None:
     origins = [settings.url] if settings.url else []
     load_config_options(STREAMLIT_OPTIONS | {"server.corsAllowedOrigins": origins})
     site = Site(launch.config, connect(launch.redis_url), launch.workspace)
-    app = st.App(partial(show, site), routes=[download_route(site.redis, site.config)])
+    routes = [download_route(site.redis, site.config)]
+    app = st.App(partial(show, site), routes=routes, on_script_error=show_fault)
     gate = Gate(app, settings, os.environ.get(PASSWORD_VARIABLE, ""))
     gc.freeze()
     server = uvicorn.Server(uvicorn.Config(gate, log_level="warning", server_header=False))

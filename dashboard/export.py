@@ -5,11 +5,11 @@ from datetime import datetime
 from pathlib import Path
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, convert
 
 from ..core.errors import MoodvaneError
 from ..core.post import ScoredPost
-from ..store.columns import StoredPost
+from ..store.columns import scored_posts_of
 from ..store.topics import ALL_POSTS
 from .buckets import DAY, HOUR, MINUTE, cut
 from .files import open_writer
@@ -41,9 +41,15 @@ class SeriesRow(Struct):
     net_margin: float | None = None
 
 
-def _public(posts: Sequence[StoredPost]) -> list[ScoredPost]:
-    fields = ScoredPost.__struct_fields__
-    return [ScoredPost(**{name: getattr(post, name) for name in fields}) for post in posts]
+def _posts(scope: Scope) -> Iterator[list[ScoredPost]]:
+    names = scope.store.topics.current().names()
+    columns = ["record", "series", "language", "label", "probabilities"]
+    for table in scope.store.posts.tables(scope.selection(), columns):
+        yield scored_posts_of(table, names)
+
+
+def _corrections(scope: Scope) -> Iterator[list[ScoredPost]]:
+    yield convert(scope.store.edits.corrections(), list[ScoredPost], from_attributes=True)
 
 
 def _rows(scope: Scope, series: Series) -> Iterator[SeriesRow]:
@@ -62,10 +68,13 @@ def series_rows(scope: Scope, step: int | None = None) -> Iterator[list[SeriesRo
     start, end = scope.span
     if step and end - start > MAX_BUCKETS * step:
         raise MoodvaneError(f"that is over {MAX_BUCKETS:,} rows a topic: choose a longer --step")
-    edges = cut(start, end, step or scope.buckets()[1], scope.words.zone)
+    step = step or scope.buckets()[1]
+    edges = cut(start, end, step, scope.words.zone)
+    # A local day's edge can fall inside a rollup, which two pieces would then both count.
+    piece = BUCKETS_AT_ONCE if step <= HOUR else len(edges)
     for topic in [scope.topic] if scope.view.topic else [ALL_POSTS, *scope.topics]:
-        for first in range(0, len(edges) - 1, BUCKETS_AT_ONCE):
-            (series,) = load_series(scope, [topic], edges[first : first + BUCKETS_AT_ONCE + 1])
+        for first in range(0, len(edges) - 1, piece):
+            (series,) = load_series(scope, [topic], edges[first : first + piece + 1])
             yield list(_rows(scope, series))
 
 
@@ -75,9 +84,9 @@ def export(scope: Scope, kind: str, path: Path | str, step: int | None = None) -
     if kind == "series":
         batches = series_rows(scope, step)
     elif kind == "posts":
-        batches = map(_public, scope.store.posts.scan(scope.selection()))
+        batches = _posts(scope)
     else:
-        batches = map(_public, [scope.store.edits.corrections()])
+        batches = _corrections(scope)
     rows = 0
     with open_writer(path, SeriesRow if kind == "series" else ScoredPost) as write:
         for batch in batches:

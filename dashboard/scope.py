@@ -114,10 +114,7 @@ class Scope:
     def selection(self, **changes: Any) -> Selection:
         """The stored posts that the view is about."""
         view = self.view
-        filters = {
-            "topic": self.topic,
-            "label": view.label if view.label in CLASSES else "",
-        }
+        filters = {"topic": self.topic, "label": view.label if view.label in CLASSES else ""}
         for name in ("query", "platform", "language", "author", "thread"):
             filters[name] = getattr(view, name)
         given: dict[str, Any] = {name: value or None for name, value in filters.items()}

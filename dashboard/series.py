@@ -119,7 +119,8 @@ def load_series(scope: Scope, topics: Sequence[str], edges: Times) -> list[Serie
 
     posts, folded, tracked = joined(found.posts), joined(found.folded), joined(found.tracked)
     authors = np.where(sizes == 1, found.authors[:, firsts].sum(-1), np.nan)
-    tracking = np.where(tracked == sizes, OK, np.where(tracked > 0, PARTIAL, UNTRACKED))
+    some = (tracked > 0) | posts.any(-1)
+    tracking = np.where(tracked == sizes, OK, np.where(some, PARTIAL, UNTRACKED))
     states = np.where(collection == GAP, GAP, np.maximum(tracking, collection))
     rows = [names.index(topic) for topic in topics]
     return [Series(names[i], edges, posts[i], folded[i], authors[i], states[i]) for i in rows]

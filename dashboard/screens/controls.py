@@ -109,9 +109,9 @@ def settings(scope: Scope) -> None:
     words, view = scope.words, scope.view
     with st.popover(words("settings"), type="tertiary"):
         zones = list(dict.fromkeys([*_zones(), words.zone.key]))
-        st.selectbox(words("time_zone"), zones, width=320, **bound("zone", words.zone.key))
+        st.selectbox(words("time_zone"), zones, width=420, **bound("zone", words.zone.key))
         names = {scope.store.workspace: scope.store.workspace} | {
-            each.name: f"{words(each.kind)} · {each.title or each.name}"
+            each.name: " · ".join(filter(None, [words(each.kind), each.title, each.name]))
             for each in workspaces(site().redis)
         }
         widget = bound("workspace", scope.store.workspace)

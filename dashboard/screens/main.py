@@ -13,7 +13,16 @@ from . import compare, health, incidents, overview, search, topic, topics
 from .controls import heading, language_switch, settings
 from .panel import REFRESH_SECONDS, explained, panel
 from .post import open_post
-from .session import Site, current_scope, current_view, current_wording, restore_view, show_view
+from .session import (
+    Site,
+    change_view,
+    current_scope,
+    current_view,
+    current_wording,
+    restore_view,
+    show_view,
+    site,
+)
 
 PAGES: dict[str, Callable[[Scope], None]] = {
     "overview": overview.show,
@@ -51,6 +60,9 @@ def _page(name: str) -> None:
         state = _state()
         with corner:
             st.fragment(_rerun_on_change, run_every=REFRESH_SECONDS)(state)
+        if state == "ready" and not (site().workspace or current_view().workspace):
+            # Or a replay that someone else starts would take this reader's page over.
+            change_view(workspace=current_scope().store.workspace)
         scope = current_scope()
         with corner:
             settings(scope)
@@ -64,8 +76,14 @@ def _page(name: str) -> None:
             PAGES[name](scope)
 
 
-def show(site: Site) -> None:
-    st.session_state["site"] = site
+def show_fault(_: Exception) -> bool:
+    """In place of Streamlit's own message, which speaks of its cloud. The fault is in the log."""
+    st.error(current_wording()("fault"))
+    return True
+
+
+def show(shared: Site) -> None:
+    st.session_state["site"] = shared
     restore_view()
     words = current_wording()
     pages = {

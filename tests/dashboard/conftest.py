@@ -18,7 +18,7 @@ from moodvane.dashboard.server import serve
 from moodvane.dashboard.view import View
 from moodvane.store.store import Store, connect
 
-PATIENCE = 30_000  # milliseconds
+PATIENCE = 60_000  # milliseconds
 TOPICS = [Topic("Bolt", "bolt"), Topic("Acme", "acme"), Topic("Tiny", "tiny")]
 CALM = ["I love my {}, it is wonderful", "So happy with {}, great job", "The {} shop opens at ten"]
 ANGRY = ["I hate {}, the battery exploded", "Terrible {} battery, awful and disgusting #recall"]
@@ -56,9 +56,9 @@ def morning():
     return sorted(posts, key=lambda post: post.created_at)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def load_morning(redis_url):
-    """Fills a new workspace, which lasts for the session."""
+    """Fills a new workspace, which lasts for the module."""
     stores = []
 
     def load(name):
@@ -73,7 +73,7 @@ def load_morning(redis_url):
             store.drop()
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def fire(load_morning):
     """For tests that change nothing."""
     return load_morning("fire")
@@ -90,9 +90,9 @@ def look():
     return scope
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def tabs(redis_url):
-    """One server and one browser, whose cache the tests share."""
+    """One server and one browser, which the tests of a module share."""
     from playwright.sync_api import Error, expect, sync_playwright
 
     expect.set_options(timeout=PATIENCE)

@@ -64,6 +64,7 @@ def test_corrections_export_as_training_reads_them(store, moodvane, name, tmp_pa
     assert moodvane(store, f"export corrections --out {name}")[0] == 0
     (example,) = read_labelled([tmp_path / name], ReadOptions()).rows
     assert (example.post.text, example.label) == ("@acme great, another delay", "negative")
+    assert "author_history" not in (tmp_path / name).read_text("utf-8")
 
 
 def test_the_report_is_one_file_that_fetches_nothing(fire, moodvane, tmp_path):
