@@ -6,16 +6,13 @@ way. Delete the work folder after changing a network.
 
 import argparse
 import json
-import multiprocessing
 import os
 import statistics
 from collections import defaultdict
-from concurrent.futures import ProcessPoolExecutor, as_completed
 from pathlib import Path
 
-from tqdm import tqdm
-
-from . import plan, trials, vectors
+from . import plan
+from .runner import result_path, run_all
 
 
 def main():
@@ -32,52 +29,18 @@ def main():
     chosen = [trial for trial in plan.trials() if trial.paper in papers and trial.run < args.runs]
     (args.work / "results").mkdir(parents=True, exist_ok=True)
     if not args.report:
-        missing = [trial for trial in chosen if not _result(args.work, trial).exists()]
-        run_all(missing, args.work, args.workers)
+        missing = [trial for trial in chosen if not result_path(args.work, trial).exists()]
+        run_all(sorted(missing, key=plan.urgency), args.work, args.workers)
     for paper in papers:
         print(f"\n{plan.TITLES[paper]}\n")
         print(table([trial for trial in chosen if trial.paper == paper], args.work))
-
-
-def run_all(missing, work, workers):
-    waiting = defaultdict(list)
-    for trial in missing:
-        maker = vectors.MAKERS.get(trial.features)
-        waiting[None if not maker or (work / f"{maker}.done").exists() else maker].append(trial)
-    ready = waiting.pop(None, [])
-    if set(waiting) - {"RoBERTa"}:
-        vectors.write_stream_text(work)
-    # A worker has one thread, which makes a trial repeatable and its CPU time comparable.
-    os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
-    try:
-        threads = max(1, workers // 3)
-        makers = {pool.submit(vectors.make, work, maker, threads): maker for maker in waiting}
-        jobs = [pool.submit(run_one, trial, work) for trial in ready]
-        for made in as_completed(makers):
-            made.result()
-            jobs += [pool.submit(run_one, trial, work) for trial in waiting[makers[made]]]
-        for job in tqdm(as_completed(jobs), "trials", len(jobs), disable=None):
-            job.result()
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def run_one(trial, work):
-    path = _result(work, trial)
-    path.with_suffix(".partial").write_text(json.dumps(trials.run(trial, work)))
-    path.with_suffix(".partial").replace(path)
-
-
-def _result(work, trial):
-    return work / "results" / trial.file
 
 
 def table(chosen, work):
     """Markdown: the mean and standard deviation of each cell, and its number of runs."""
     cells = defaultdict(lambda: defaultdict(list))
     for trial in chosen:
-        if (path := _result(work, trial)).exists():
+        if (path := result_path(work, trial)).exists():
             for name, figure in json.loads(path.read_text()).items():
                 row, _, column = name.partition("\t")
                 cells[row][column or f"{trial.data}, {trial.protocol}"].append(figure)

@@ -40,7 +40,8 @@ def read(path):
 def whole(name):
     examples = read(FILES[name])
     if name == "emoticon":
-        return [Example(Post(_MARKS.sub(" ", e.post.text), lang="zh"), e.label) for e in examples]
+        texts = ((_MARKS.sub(" ", e.post.text).strip(), e.label) for e in examples)
+        return [Example(Post(text, lang="zh"), label) for text, label in texts if text]
     if name == "nlpcc":
         # The radical paper's Weibo set is 2,000 posts of each side, from an NLPCC task too.
         sides = ([e for e in examples if e.label == side] for side in ("negative", "positive"))

@@ -43,6 +43,11 @@ class Architecture:
     schedule: Schedule = Schedule(batch=50)
 
 
+# The CNN-BiLSTM and its ablations are trained alike.
+_hybrid = partial(
+    Architecture, dropout=0.2, tunes_vectors=False, schedule=Schedule(epochs=9, batch=50)
+)
+
 ARCHITECTURES = {
     "context-cnn": Architecture(
         LocalCnn,
@@ -54,10 +59,10 @@ ARCHITECTURES = {
         schedule=Schedule(),
     ),
     "text-cnn": Architecture(TextCnn),
-    "cnn-bilstm-attention": Architecture(CnnBilstmAttention),
-    "cnn": Architecture(partial(TextCnn, sizes=SIZES)),
-    "lstm": Architecture(partial(LastState, directions=1)),
-    "bilstm": Architecture(partial(LastState, directions=2)),
+    "cnn-bilstm-attention": _hybrid(CnnBilstmAttention),
+    "cnn": _hybrid(partial(TextCnn, sizes=SIZES)),
+    "lstm": _hybrid(partial(LastState, directions=1)),
+    "bilstm": _hybrid(partial(LastState, directions=2)),
     "dlma-cnn": Architecture(
         DlmaCnn, tunes_vectors=False, schedule=Schedule(epochs=8, batch=32, rate=1e-3)
     ),
