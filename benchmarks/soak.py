@@ -47,7 +47,7 @@ def main(laps):
         store.start("live")
         store.topics.sync(topics_for(list(islice(Archives([ARCHIVE]).posts(), 20_000)), 20))
         pipeline = Pipeline(store, load())
-        print("lap    accepted  posts/CPU-s  Redis us  worker MB  Redis MB  stored posts")
+        print("lap    accepted  posts/CPU-s  Redis us  worker MB  Redis MB  (resident)  stored")
         for lap in range(laps):
             server, own, posts, peak = redis_cpu(store), time.process_time(), 0, 0
             for number, batch in enumerate(lap_of(lap)):
@@ -60,7 +60,8 @@ def main(laps):
                 f"{lap + 1:3} {store.status().counts.accepted:11,} {posts / (own + server):12,.0f}"
                 f" {1e6 * server / posts:9.1f}"
                 f" {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:10.0f}"
-                f" {peak / 1e6:9.0f} {sum(b.size for b in Blocks(store).between()):13,}",
+                f" {peak / 1e6:9.0f} {store.redis.info('memory')['used_memory_rss'] / 1e6:11.0f}"
+                f" {sum(block.size for block in Blocks(store).between()):,}",
                 flush=True,
             )
 

@@ -1,5 +1,6 @@
 """A Valkey server of our own for each data folder, shared by every command that opens it."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -31,6 +32,9 @@ OPTIONS = {
     "hash-max-listpack-entries": "32",
     "loglevel": "warning",
 }
+# This build allocates with glibc, where a script's short-lived strings scatter among the stored
+# data until a commit takes twice as long. A large cache of freed blocks keeps them together.
+MALLOC = "glibc.malloc.tcache_count=65535:glibc.malloc.mxfast=0:glibc.malloc.hugetlb=1"
 
 
 def server_binary() -> Path:
@@ -110,6 +114,7 @@ def _start(folder: Path, lock: IO[str]) -> subprocess.Popen[bytes]:
         return subprocess.Popen(
             list(map(str, keeper)),
             cwd=folder,
+            env={"GLIBC_TUNABLES": MALLOC, **os.environ},
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
