@@ -18,8 +18,12 @@ from moodvane.core.settings.topics import Topic
 from moodvane.ingest.labelled import read_labelled
 from moodvane.models import load
 
-TEST_POOLS = {"en": ["en/semeval_test"], "zh": ["zh/smp_usual_test", "zh/smp_virus_test"]}
-DEV_POOLS = {"en": ["en/semeval_dev"], "zh": ["zh/smp_usual_dev", "zh/smp_virus_dev"]}
+TEST_POOLS = {
+    "semeval": ["en/semeval_test"],
+    "general": ["en/airline_test", "en/everyday_test"],
+    "weibo": ["zh/smp_usual_test", "zh/smp_virus_test"],
+}
+DEV_POOLS = {"semeval": ["en/semeval_dev"], "weibo": ["zh/smp_usual_dev", "zh/smp_virus_dev"]}
 RATES, USUAL, CRISIS = (1, 10, 100), 0.20, 0.55
 DAY, MONTH, CRISIS_MINUTES = 1440, 30 * 1440, 240
 START = 1_767_225_600
@@ -111,7 +115,7 @@ def main():
     parser.add_argument("--months", type=int, default=20)
     parser.add_argument("--runs", type=int, default=400)
     args = parser.parse_args()
-    print("pool  posts/min  preset  delay: median  95th  in 15 min  one incident  false a month")
+    print("pool     posts/min  preset  delay: median  95th  in 15 min  one incident  false a month")
     for name, files in (DEV_POOLS if args.dev else TEST_POOLS).items():
         random, pool = np.random.default_rng(0), score_pool(files)
         for rate in RATES:
@@ -119,7 +123,7 @@ def main():
             for preset, (delays, found) in jumps(random, pool, rate, args.runs).items():
                 median, worst = np.percentile(delays, [50, 95], method="inverted_cdf")
                 print(
-                    f"{name:4} {rate:10}  {preset:6} {median:14.1f} {worst:5.1f} "
+                    f"{name:7} {rate:10}  {preset:6} {median:14.1f} {worst:5.1f} "
                     f"{np.mean(delays <= 15):10.1%} {np.mean(found == 1):13.1%} "
                     f"{false[preset]:14.2f}"
                 )

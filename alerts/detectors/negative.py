@@ -15,17 +15,15 @@ from .bar import Bar
 from .bucket import DAY, HOUR, Bucket
 from .volume import WEAKEST
 
-# The shift that each looks for, as a multiple of the variance of one post's score. For a calibrated
-# model, however sharp, that is a fixed shift of the true share: about 20 points for a jump, and 40
-# for a slow rise. Less than half of it is ignored.
-JUMP_SHIFT, RISE_SHIFT, LARGEST_SHIFT = 1.2, 2.4, 0.3
-JUMP_EVIDENCE, RISE_EVIDENCE, MARGIN = 9.6, 20.0, 1.5
+# The rise in the true share that each looks for. Less than half of it is ignored.
+JUMP_SHIFT, RISE_SHIFT, LARGEST_SHIFT = 0.2, 0.42, 0.3
+JUMP_EVIDENCE, RISE_EVIDENCE, MARGIN = 9.0, 20.0, 1.5
 # Evidence drains away by this much a second, or drift would build it up in a sparse topic.
 JUMP_DRAIN, RISE_DRAIN = 2.4 / HOUR, 2.0 / DAY
 # A bucket is worth this many posts at most, or one minute of angry replies could be a turn.
 MOST_EVIDENCE_POSTS = 15
-# Scores that vary more than this show a turn with time to spare, which goes on fewer false alerts.
-SHARP_VARIANCE = 0.1
+# Scores sharper than this show a turn with time to spare, which is spent on fewer false alerts.
+SHARP = 0.53
 WARM_UP_POSTS = 50
 # While the share is up, baselines learn at this pace: a lasting turn becomes normal in days.
 HELD_PACE = 0.25
@@ -69,10 +67,12 @@ class Cusum(Struct, array_like=True):
             self.evidence = max(0.0, self.evidence - self.drain * (bucket.time - self.time))
         elif bucket.negativity <= bucket.scored * usual:
             return 0.0
+        # A calibrated model's mean score moves by this part of a shift in the true share.
+        sharpness = variance / max(usual * (1 - usual), 0.16)
         # Where nearly all is negative already, there is less room to rise.
-        shift = min(self.shift * variance, LARGEST_SHIFT, max(1 - usual, 0.1) / 2)
+        shift = min(self.shift * sharpness, LARGEST_SHIFT, max(1 - usual, 0.1) / 2)
         excess = bucket.negativity - bucket.scored * (usual + shift / 2)
-        weight = min(1.0, MOST_EVIDENCE_POSTS / bucket.scored) * min(1.0, SHARP_VARIANCE / variance)
+        weight = min(1.0, MOST_EVIDENCE_POSTS / bucket.scored) * min(1.0, SHARP / sharpness)
         evidence = self.evidence + weight * shift * excess / variance
         if evidence <= 0:
             self.evidence = 0.0
