@@ -14,7 +14,7 @@ from .topic_set import SeriesRule
 from .transaction import Transaction
 from .workspace import Workspace
 
-MATCHED_COLUMNS = ("searchable", "author", "author_name", "language")
+MATCHED_COLUMNS = ("searchable", "author", "author_name", "record_language")
 
 
 def match_table(matcher: Matcher, table: pa.Table) -> list[tuple[int, ...]]:
@@ -23,7 +23,7 @@ def match_table(matcher: Matcher, table: pa.Table) -> list[tuple[int, ...]]:
     def values(name: str) -> Iterator[str]:
         yield from table[name].to_pylist()
 
-    texts, languages = table["searchable"].to_pylist(), table["language"].to_pylist()
+    texts, languages = table["searchable"].to_pylist(), table["record_language"].to_pylist()
     return matcher.match_columns(texts, values("author"), values("author_name"), languages)
 
 

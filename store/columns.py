@@ -42,6 +42,9 @@ SCHEMA = pa.schema(
         # The series that count the post, and for each the bits of firsts.py.
         "series": pa.list_(pa.uint32()),
         "firsts": pa.list_(pa.uint8()),
+        # What `lang:` matches: the language of the record alone. A bare repost takes "language"
+        # from history, which depends on what its worker had seen.
+        "record_language": pa.string(),
     }
 )
 

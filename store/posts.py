@@ -23,7 +23,7 @@ NEWEST_FIRST = [("time", "descending"), ("arrival", "descending")]
 HASHTAG_SAMPLE = 100_000
 SCANNED = 5000
 
-_SHOWN = [name for name in SCHEMA.names if name != "searchable"]
+_SHOWN = [name for name in SCHEMA.names if name not in ("searchable", "record_language")]
 
 
 class Found(Struct):

@@ -78,7 +78,7 @@ class _TextSearch:
         self._needs_a_word = bool(needed)
         self._authors = required_authors(query) or ()
         by_author = any(term.field == "from" for term in terms)
-        self._columns = MATCHED_COLUMNS if by_author else ("searchable", "language")
+        self._columns = MATCHED_COLUMNS if by_author else ("searchable", "record_language")
 
     def among(self, data: bytes, rows: NDArray[np.intp]) -> NDArray[np.intp]:
         table = unpack(data, self._columns)

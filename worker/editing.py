@@ -27,8 +27,9 @@ def apply_edit(store: Store, scorer: Scorer, assigner: Assigner, edit: Post) -> 
         stored = store.posts.get([key]).get(key)
         if stored and stored.text != edit.text:
             post = replace(edit, created_at=stored.created_at)
-            scores = scorer.score_posts([post])
-            row = assigner.assign(tabulate([post], scores, scorer.id))
+            texts = scorer.read([post])
+            scores = scorer.score_posts([post], texts=texts)
+            row = assigner.assign(tabulate([post], texts, scores, scorer.id))
             store.edits.replace(change, row, assigner.marks(row)[0], scores.entries.tobytes())
         change.commit()
 

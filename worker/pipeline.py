@@ -49,9 +49,9 @@ class Pipeline:
         self.amend(changes)
         admitted = admit(store, change, deliveries)
         if posts := with_edits(store, change, admitted.posts, changes):
-            max_age = store.settings.context_days * DAY
-            scores = self._scorer.score_posts(posts, History(store).recall, max_age, read(posts))
-            table = assigner.assign(tabulate(posts, scores, self._scorer.id))
+            texts, max_age = read(posts), store.settings.context_days * DAY
+            scores = self._scorer.score_posts(posts, History(store).recall, max_age, texts)
+            table = assigner.assign(tabulate(posts, texts, scores, self._scorer.id))
             if self._on_scored:
                 self._on_scored(scored_posts_of(table, topics.names()))
             History(store).add(change, scores.keys, scores.entries, scores.appends)

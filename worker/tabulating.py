@@ -10,16 +10,18 @@ from ..core.copies import copy_key
 from ..core.matcher import searchable
 from ..core.post import Post
 from ..models.scores import Scores
+from ..models.texts import Texts
 from ..store.columns import post_columns, with_columns
 
 
-def tabulate(posts: Sequence[Post], scores: Scores, model: str) -> pa.Table:
+def tabulate(posts: Sequence[Post], texts: Texts, scores: Scores, model: str) -> pa.Table:
     columns = {
         "key": np.frombuffer(b"".join(scores.keys), "<u8"),
         "time": scores.times,
         "arrival": time.time_ns() + np.arange(len(posts)),
         "searchable": searchable(posts),
         "language": scores.languages,
+        "record_language": texts.codes[texts.spoken].tolist(),
         "label": scores.labels,
         "corrected": np.zeros(len(posts), bool),
         "probabilities": scores.probabilities,

@@ -65,7 +65,8 @@ def test_each_field_of_a_selection_filters(shuffled):
 )
 def test_search_finds_what_a_topic_would(shuffled, query):
     posts = stored(shuffled)
-    matches = Matcher([query]).match(posts, [one.language for one in posts])
+    languages = [one.language if one.text or one.original else "und" for one in posts]
+    matches = Matcher([query]).match(posts, languages)
     expected = [one for one, match in zip(posts, matches, strict=True) if match]
     found = shuffled.posts.search(Selection(query=query), 5)
     assert (found.total, found.posts) == (len(expected), expected[::-1][:5])

@@ -16,7 +16,7 @@ from redis import OutOfMemoryError
 from redis_server import fill, shipped_scorer
 
 from moodvane.core.history import ENTRY, ENTRY_WORDS, no_history
-from moodvane.core.post import LABELS, Post
+from moodvane.core.post import LABELS, Original, Post
 from moodvane.core.settings.topics import Topic
 from moodvane.models import PRETRAINED, load
 from moodvane.store.lanes import Lane
@@ -164,6 +164,17 @@ def test_a_reply_finds_its_parent_in_another_lane_of_the_batch(pipeline, store):
     pipeline.process([Delivery("p0", [reply]), Delivery("p1", [parent])])
     first, second = stored(store)
     assert second.parent == first.key
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_language_topic_does_not_depend_on_what_history_holds(store, order):
+    root = post(1)
+    bare = post(2, 1, "", kind="repost", parent_id="1")
+    carrying = replace(bare, id="3", original=Original(root.text, "1"))
+    fill(store, [root, bare, carrying][::order], [Topic("at once", "lang:en")], batch_size=1)
+    store.topics.save(Topic("filled in", "lang:en OR lang:fr"))
+    for topic in ("at once", "filled in"):
+        assert {one.id for one in stored(store, topic=topic)} == {"1", "3"}
 
 
 def test_floods_are_folded_and_crowds_are_not(store):
