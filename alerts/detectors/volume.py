@@ -108,7 +108,7 @@ class VolumeDetector(Struct, array_like=True):
             if not enough or surprise < WEAKEST * bar.height:
                 continue
             strength = max(strength, surprise / bar.height)
-            record = scale.record * 0.5 ** ((time - scale.record_time) / RECORD_HALF_LIFE)
+            record = scale.record * 0.5 ** (abs(time - scale.record_time) / RECORD_HALF_LIFE)
             if surprise >= min(record, ALWAYS_NEWS * bar.height):
                 news = max(news, surprise / bar.height)
             if surprise >= record:
