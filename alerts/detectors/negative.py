@@ -17,7 +17,7 @@ from .volume import WEAKEST
 
 # The rise in the true share that each looks for. Less than half of it is ignored.
 JUMP_SHIFT, RISE_SHIFT, LARGEST_SHIFT = 0.2, 0.42, 0.3
-JUMP_EVIDENCE, RISE_EVIDENCE, MARGIN = 9.0, 20.0, 1.5
+JUMP_EVIDENCE, RISE_EVIDENCE, MARGIN = 9.2, 20.0, 1.3
 # Evidence drains away by this much a second, or drift would build it up in a sparse topic.
 JUMP_DRAIN, RISE_DRAIN = 2.4 / HOUR, 2.0 / DAY
 # A bucket is worth this many posts at most, or one minute of angry replies could be a turn.
@@ -84,7 +84,8 @@ class Cusum(Struct, array_like=True):
         self.negative += bucket.negative
         # Capped, so that it falls soon after the share does.
         self.evidence = min(evidence, 2 * self.bar.height)
-        self.bar.peak = max(self.bar.peak, self.evidence)
+        # Any real turn reaches that cap, so only alerts on most days may raise the bar.
+        self.bar.peak = max(self.bar.peak, min(evidence, self.bar.height))
         return self.evidence / self.bar.height
 
 

@@ -46,6 +46,13 @@ def test_an_incident_lasts_as_long_as_the_turn():
     assert minute(incident.active) == pytest.approx(2 * DAY + 600, abs=60)
 
 
+def test_one_turn_does_not_slow_the_next():
+    found = incidents(np.tile(np.repeat([0.2, 0.55, 0.2], [360, 90, 1710]), 5))
+    delays = [minute(one.opened) % 2160 - 360 for one in found]
+    assert len(delays) == 5
+    assert all(0 < delay <= 15 for delay in delays)
+
+
 def test_a_slow_rise_is_found():
     (incident,) = incidents(np.append(np.full(2 * DAY, 0.2), np.linspace(0.2, 0.6, 720)))
     assert minute(incident.opened) > 2 * DAY
