@@ -45,7 +45,8 @@ PAGES = {
 REPEATS = 3
 
 # Follows a link as the page's own links do, and resolves once the result has been painted.
-FOLLOW = """([address, selector]) => new Promise((resolve) => {
+FOLLOW = """([address, selector]) => new Promise((resolve, reject) => {
+    setTimeout(reject, 60_000, `${address} did not render`);
     const link = Object.assign(document.createElement("a"), { href: address });
     link.dataset.go = "";
     const start = performance.now();
