@@ -3,9 +3,9 @@
 manifest.json   this
 vocabulary.txt  known words, one a line, commonest first
 words.npz       their vectors, character features included
-local.onnx      word vectors -> features and outputs
+local.onnx      word vectors -> outputs
 spelling.onnx   an unknown word's letters -> its vector (networks with characters)
-context.onnx    features and contexts -> a shift of the outputs (networks with contexts)
+context.onnx    outputs and contexts -> shifted outputs (networks with contexts)
 keywords.npy    the frozen IDF of the contexts' keywords (likewise)
 weights.npz     the remaining weights, which only further training reads
 """

@@ -28,7 +28,6 @@ CONTEXTS_A_RUN = 64
 class Reading:
     """What the local network makes of sentences, a row each."""
 
-    features: Floats
     logits: Floats
     # The rarest words that can be keywords, padded with 0: what later posts see of this one.
     words: NDArray[np.uint16]
@@ -104,22 +103,19 @@ class Model:
             rarest = np.sort(keywords[start:end].reshape(last - row, -1))[:, -ENTRY_WORDS:]
             kept[row:last, : rarest.shape[1]] = rarest
         back = np.argsort(order)
-        features, logits = (np.concatenate(parts)[back] for parts in zip(*outputs, strict=True))
-        return Reading(features, logits, kept[back])
+        return Reading(np.concatenate(outputs)[back], kept[back])
 
     def _spell(self, words: list[str]) -> Floats:
         if not (words and self.manifest.alphabet):
             return np.broadcast_to(self.table[UNKNOWN], (len(words), self.table.shape[1]))
-        return self._spelling(spell(words, self.manifest.alphabet, self.manifest.word_length))[0]
+        return self._spelling(spell(words, self.manifest.alphabet, self.manifest.word_length))
 
-    def in_context(
-        self, features: Floats, logits: Floats, summaries: Floats, keywords: NDArray[np.int32]
-    ) -> Floats:
+    def in_context(self, logits: Floats, summaries: Floats, keywords: NDArray[np.int32]) -> Floats:
         """The logits once the contexts have had their say."""
-        inputs = (features, logits, summaries, keywords)
+        inputs = (logits, summaries, keywords)
         return np.concatenate(
             [
-                self._context(*(rows[start : start + CONTEXTS_A_RUN] for rows in inputs))[0]
+                self._context(*(rows[start : start + CONTEXTS_A_RUN] for rows in inputs))
                 for start in range(0, len(logits), CONTEXTS_A_RUN)
             ]
         )

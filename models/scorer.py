@@ -91,6 +91,6 @@ class Scorer:
             if model.has_context and len(chosen):
                 rows = texts.place[texts.own[chosen]]
                 inputs = contexts.inputs(members, chosen, model)
-                logits = model.in_context(reading.features[rows], reading.logits[rows], *inputs)
+                logits = model.in_context(reading.logits[rows], *inputs)
                 probabilities[chosen] = model.sentiment(logits)
         return probabilities

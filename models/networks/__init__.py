@@ -1,7 +1,7 @@
 """The architectures, in torch.
 
 A body is built from the width of its word vectors and its number of outputs. It takes vectors
-[batch, time, width] and a mask, and gives features and outputs. Serving runs sentences of one
+[batch, time, width] and a mask, and gives its outputs. Serving runs sentences of one
 length together, so the export passes no mask.
 """
 

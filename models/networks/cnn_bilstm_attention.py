@@ -62,7 +62,7 @@ class CnnBilstmAttention(nn.Module):
         self.dropout = nn.Dropout(0.5)
         self.output = nn.Linear(self.bilstm.width, outputs)
 
-    def forward(self, vectors: Tensor, mask: Tensor | None = None) -> tuple[Tensor, Tensor]:
+    def forward(self, vectors: Tensor, mask: Tensor | None = None) -> Tensor:
         # After the ReLU, padding's zeros cannot win the pooling.
         maps = masked(self.windows(vectors, mask).relu(), mask).transpose(1, 2)
         # Pooling the whole text, as the paper writes it, would leave the BiLSTM no sequence.
@@ -70,7 +70,7 @@ class CnnBilstmAttention(nn.Module):
         mask = None if mask is None else mask[:, ::POOL]
         states, _ = self.bilstm(self.join(pooled), mask)
         features = self.attention(states, mask)
-        return features, self.output(self.dropout(features))
+        return self.output(self.dropout(features))  # type: ignore[no-any-return]
 
 
 class LastState(nn.Module):
@@ -84,6 +84,6 @@ class LastState(nn.Module):
         self.dropout = nn.Dropout(0.5)
         self.output = nn.Linear(self.recurrent.width, outputs)
 
-    def forward(self, vectors: Tensor, mask: Tensor | None = None) -> tuple[Tensor, Tensor]:
+    def forward(self, vectors: Tensor, mask: Tensor | None = None) -> Tensor:
         _, features = self.recurrent(vectors, mask)
-        return features, self.output(self.dropout(features))
+        return self.output(self.dropout(features))  # type: ignore[no-any-return]

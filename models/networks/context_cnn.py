@@ -26,7 +26,7 @@ class LocalCnn(nn.Module):
         self.hidden = nn.Linear(3 * channels[-1], FEATURES)
         self.output = nn.Linear(FEATURES, outputs)
 
-    def forward(self, vectors: Tensor, mask: Tensor | None = None) -> tuple[Tensor, Tensor]:
+    def forward(self, vectors: Tensor, mask: Tensor | None = None) -> Tensor:
         values = self.dropout(vectors)
         for convolution in self.convolutions:
             values = convolution(masked(values, mask).transpose(1, 2))
@@ -34,11 +34,15 @@ class LocalCnn(nn.Module):
             values = values if convolution is self.convolutions[-1] else values.relu()
             values = values.transpose(1, 2)
         features = self.hidden(self.dropout(max_min_mean(values, mask))).relu()
-        return features, self.output(features)
+        return self.output(features)  # type: ignore[no-any-return]
 
 
 class ContextPart(nn.Module):
-    """Shifts the local logits, so that a post with no context keeps exactly its own."""
+    """Shifts the local logits, so that a post with no context keeps exactly its own.
+
+    It sees the local part's verdict and not its hidden layer. The hidden layer adds no accuracy
+    here, and would have to stay as it is when the local part is adapted.
+    """
 
     def __init__(self, keywords: int, outputs: int) -> None:
         super().__init__()
@@ -46,16 +50,15 @@ class ContextPart(nn.Module):
         nn.init.zeros_(self.keywords.weight)
         pooled = len(KINDS) * 3 * KEYWORD_WIDTH
         self.dropout = nn.Dropout(0.3)
-        self.hidden = nn.Linear(FEATURES + outputs + SUMMARY_WIDTH + pooled, 64)
+        self.hidden = nn.Linear(outputs + SUMMARY_WIDTH + pooled, 64)
         self.shift = nn.Linear(64, outputs)
         nn.init.zeros_(self.shift.weight)
+        nn.init.zeros_(self.shift.bias)
 
-    def forward(
-        self, features: Tensor, logits: Tensor, summaries: Tensor, keywords: Tensor
-    ) -> Tensor:
+    def forward(self, logits: Tensor, summaries: Tensor, keywords: Tensor) -> Tensor:
         # Padding is a zero vector and always fills the same number of places, so it needs no mask.
         vectors = self.keywords(keywords.flatten(0, 1))
         pooled = max_min_mean(vectors, None).reshape(-1, len(KINDS) * 3 * KEYWORD_WIDTH)
-        inputs = [self.dropout(features), logits.softmax(1), summaries, self.dropout(pooled)]
+        inputs = [logits.softmax(1), summaries, self.dropout(pooled)]
         shift: Tensor = self.shift(self.hidden(torch.cat(inputs, 1)).relu())
         return logits + shift

@@ -45,7 +45,7 @@ class DlmaCnn(nn.Module):
         self.dropout = nn.Dropout(0.5)
         self.output = nn.Linear(self.windows.width if self.windows else widths[-1], outputs)
 
-    def forward(self, vectors: Tensor, mask: Tensor | None = None) -> tuple[Tensor, Tensor]:
+    def forward(self, vectors: Tensor, mask: Tensor | None = None) -> Tensor:
         values = vectors
         for attend in self.attention:
             attended = attend(values, mask)
@@ -53,4 +53,4 @@ class DlmaCnn(nn.Module):
         if self.windows:
             values = nn.functional.softsign(self.windows(values, mask))
         features = mean_pool(values, mask)
-        return features, self.output(self.dropout(features))
+        return self.output(self.dropout(features))  # type: ignore[no-any-return]

@@ -32,6 +32,6 @@ class TextCnn(nn.Module):
         self.dropout = nn.Dropout(0.5)
         self.output = nn.Linear(self.windows.width, outputs)
 
-    def forward(self, vectors: Tensor, mask: Tensor | None = None) -> tuple[Tensor, Tensor]:
+    def forward(self, vectors: Tensor, mask: Tensor | None = None) -> Tensor:
         features = max_pool(self.windows(vectors, mask), mask).relu()
-        return features, self.output(self.dropout(features))
+        return self.output(self.dropout(features))  # type: ignore[no-any-return]

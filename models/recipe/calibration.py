@@ -20,4 +20,4 @@ def sharpness(logits: Sequence[Floats], parts: Sequence[Part]) -> float:
             for rows, truth in zip(logits, truths, strict=True)
         )
 
-    return min(np.arange(0.3, 2.0, 0.01).tolist(), key=surprise)  # type: ignore[no-any-return]
+    return min(np.arange(0.3, 4.0, 0.01).tolist(), key=surprise)  # type: ignore[no-any-return]

@@ -17,7 +17,7 @@ from .plan import PLANS, LabelledSet
 
 DEV_SHARE = 0.1
 PHRASE_COUNT = 6000
-PHRASES = LabelledSet("phrases", weight=0.5, balance=0.0, calibrates=False)
+PHRASES = LabelledSet("phrases", weight=0.5, balance=0.0, main=False)
 _DECORATION = re.compile(r"\[\w{1,8}\]|\burl\b|[\W_]")
 
 

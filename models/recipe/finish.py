@@ -22,11 +22,12 @@ from .stages import Recipe
 # The most posts of one unlabelled stream that the context part learns from, and their weight.
 STREAM_POSTS = 20_000
 STREAM_WEIGHT = 0.5
+BALANCE = 0.7
 
 
 def finish(recipe: Recipe, folder: Path) -> None:
     student, plan = recipe.student(), PLANS[recipe.language]
-    dev = [recipe.corpus.dev[source.name] for source in plan.labelled if source.calibrates]
+    dev = [recipe.corpus.dev[source.name] for source in plan.labelled if source.main]
     read = Model(student).read
     logits = [read([words(text) or ["."] for text in part.texts]).logits for part in dev]
     factor = sharpness(logits, dev)
@@ -36,7 +37,14 @@ def finish(recipe: Recipe, folder: Path) -> None:
     sentences = Sentences.of(words(text) or ["."] for text in recipe.real)
     export(network, folder, sentences.sample(2000))
     write_idf(folder, sentences)
-    fit_context(folder, list(streams(recipe)))
+    fit_context(folder, [balanced(stream) for stream in streams(recipe)])
+
+
+def balanced(stream: Stream) -> Stream:
+    """Rare classes weigh more, as they did for the local part, or context would undo that."""
+    totals = np.nansum(stream.targets, axis=0).clip(min=1)
+    weights = totals**-BALANCE
+    return Stream(stream.posts, stream.targets * weights * totals.sum() / (weights @ totals))
 
 
 def streams(recipe: Recipe) -> Iterator[Stream]:

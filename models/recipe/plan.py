@@ -14,8 +14,10 @@ class LabelledSet:
     two_sided: bool = False
     # Its posts come with authors, threads or repost chains.
     contexts: bool = False
-    # Its dev slice takes part in the calibration.
-    calibrates: bool = True
+    # Its labels are the kind that users want, so its dev slice takes part in the calibration.
+    main: bool = True
+    # How often its posts are varied, beside others of a set of its size.
+    variety: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,8 @@ class Plan:
     unlabelled: tuple[str, ...]
     # Unlabelled too, and with contexts to learn from.
     streams: tuple[str, ...]
+    # After one pass over all sets, the teacher is the average of this many runs on the main ones.
+    polishes: int = 0
 
 
 PLANS = {
@@ -34,7 +38,7 @@ PLANS = {
             LabelledSet("semeval", balance=1.0),
             LabelledSet("everyday"),
             LabelledSet("airline", weight=1.5, contexts=True),
-            LabelledSet("debate", weight=0.5, contexts=True, calibrates=False),
+            LabelledSet("debate", weight=0.5, contexts=True, main=False),
         ),
         unlabelled=("unlabelled/en_tweets.jsonl.xz",),
         streams=("streams/x_threads.jsonl.xz",),
@@ -42,13 +46,15 @@ PLANS = {
     "zh": Plan(
         "google-bert/bert-base-chinese",
         (
-            LabelledSet("smp_usual", weight=1.3),
-            LabelledSet("smp_virus", weight=2.0, contexts=True),
-            LabelledSet("nlpcc", weight=1.3, contexts=True),
-            LabelledSet("ocemotion", weight=0.5, two_sided=True, calibrates=False),
-            LabelledSet("threads", weight=0.3, two_sided=True, contexts=True, calibrates=False),
-            LabelledSet("shop_reviews_4000", weight=0.5, calibrates=False),
-            LabelledSet("hotel_reviews_2000", weight=0.5, calibrates=False),
+            LabelledSet("smp_usual", variety=2),
+            LabelledSet("smp_virus", weight=1.5, contexts=True, variety=4),
+            LabelledSet("nlpcc", balance=0.0, contexts=True, variety=2),
+            LabelledSet("ocemotion", weight=0.5, two_sided=True, main=False),
+            LabelledSet(
+                "threads", weight=0.3, two_sided=True, contexts=True, main=False, variety=0.5
+            ),
+            LabelledSet("shop_reviews_4000", weight=0.5, main=False),
+            LabelledSet("hotel_reviews_2000", weight=0.5, main=False),
         ),
         unlabelled=(
             "streams/weibo_reposts.jsonl.xz",
@@ -57,5 +63,6 @@ PLANS = {
             "labelled/zh/digital_reviews_1000.jsonl.xz",
         ),
         streams=("streams/weibo_covid.tar.xz",),
+        polishes=2,
     ),
 }

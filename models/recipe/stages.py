@@ -2,7 +2,7 @@
 
 import gzip
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
@@ -21,13 +21,15 @@ from ..training.fit import cross_entropy, fit
 from ..training.network import Network
 from ..training.sentences import Sentences
 from .calibration import sharpness
-from .corpus import Corpus, Data, gather, sets_of
-from .plan import PLANS
+from .corpus import PHRASES, Corpus, Data, gather, sets_of
+from .plan import PLANS, LabelledSet
 from .teacher import Teacher, weighted_targets
-from .variations import variations
+from .variations import fluent, rough
 from .vectors import narrowed, transformer_vectors
 
-STUDENT = Schedule(epochs=6, batch=1024, rate=3e-3, decay=0.05)
+TEACHER = Schedule(epochs=2, batch=48, rate=3e-5, decay=0.05)
+ONE_PASS = Schedule(epochs=1, batch=96, rate=5e-5, decay=0.05)
+STUDENT = Schedule(epochs=4, batch=2048, rate=4e-3, decay=0.05)
 LABELLED_REPEATS = 3
 LEAST_COUNT = 5
 # Texts that the teacher labels between saves.
@@ -56,33 +58,62 @@ class Recipe:
         stored = cached(self.work / "corpus.json.gz", make).read_bytes()
         return msgspec.json.decode(gzip.decompress(stored), type=Corpus)
 
-    @cached_property
-    def labelled(self) -> tuple[list[str], Floats]:
-        parts = [(self.corpus.train[source.name], source) for source in sets_of(self.language)]
+    def _taught(self, sources: Sequence[LabelledSet]) -> tuple[list[str], Floats]:
+        parts = [(self.corpus.train[source.name], source) for source in sources]
         texts = [text for part, _ in parts for text in part.texts]
         return texts, np.concatenate([weighted_targets(*pair) for pair in parts])
+
+    @cached_property
+    def labelled(self) -> tuple[list[str], Floats]:
+        return self._taught(sets_of(self.language))
 
     @cached_property
     def real(self) -> list[str]:
         return [*self.labelled[0], *self.corpus.unlabelled]
 
     @cached_property
-    def varied(self) -> list[str]:
-        return variations(self.corpus, self.language, self.extra)
+    def lessons(self) -> dict[str, list[str]]:
+        """All that the student reads, by the name under which its labels are kept."""
+        kinds = {"rough": rough, "fluent": fluent}
+        return {"real": self.real} | {
+            f"{name}-{self.extra}": vary(self.corpus, self.language, self.extra)
+            for name, vary in kinds.items()
+        }
 
     @cached_property
     def sentences(self) -> Sentences:
-        return Sentences.of(words(text) or ["."] for text in (*self.real, *self.varied))
+        return Sentences.of(words(text) or ["."] for part in self.lessons.values() for text in part)
+
+    def _fine_tuned(
+        self, name: str, start: str | Path, sources: Sequence[LabelledSet], how: Schedule, seed: int
+    ) -> Path:
+        def make(folder: Path) -> None:
+            torch.manual_seed(seed)
+            teacher, checkpoint = Teacher(start), folder.with_suffix(".checkpoint")
+            teacher.learn(*self._taught(sources), how, checkpoint, seed)
+            teacher.save(folder)
+            checkpoint.unlink()
+
+        return cached(self.work / name, make)
+
+    def first_teacher(self) -> Path:
+        plan = PLANS[self.language]
+        schedule = ONE_PASS if plan.polishes else TEACHER
+        return self._fine_tuned("first-teacher", plan.teacher, sets_of(self.language), schedule, 0)
+
+    def polished_teacher(self, run: int) -> Path:
+        sources = [*(source for source in sets_of(self.language) if source.main), PHRASES]
+        return self._fine_tuned(f"polished-{run}", self.first_teacher(), sources, TEACHER, run + 1)
 
     @cached_property
     def teacher_folder(self) -> Path:
         def make(folder: Path) -> None:
-            torch.manual_seed(0)
-            teacher = Teacher(PLANS[self.language].teacher)
-            teacher.learn(*self.labelled, checkpoint=self.work / "teacher.checkpoint")
-            teacher.save(folder)
+            first, *others = (Teacher(self.polished_teacher(run)) for run in range(polishes))
+            first.average_with(others)
+            first.save(folder)
 
-        return cached(self.work / "teacher", make)
+        polishes = PLANS[self.language].polishes
+        return cached(self.work / "teacher", make) if polishes else self.first_teacher()
 
     @cached_property
     def teacher(self) -> Teacher:
@@ -96,7 +127,7 @@ class Recipe:
 
     def teacher_view(self, name: str, texts: list[str]) -> Floats:
         """The teacher's calibrated probabilities."""
-        names = [source.name for source in sets_of(self.language) if source.calibrates]
+        names = [source.name for source in sets_of(self.language) if source.main]
         dev = [self.corpus.dev[name] for name in names]
         logits = [self.teacher_logits(f"dev-{n}", p.texts) for n, p in zip(names, dev, strict=True)]
         shards = [
@@ -121,8 +152,7 @@ class Recipe:
         return cached(self.work / f"student-{self.extra}", self._distil)
 
     def _distil(self, folder: Path) -> None:
-        named = {"real": self.real, f"varied-{self.extra}": self.varied}
-        targets = np.concatenate([self.teacher_view(*pair) for pair in named.items()])
+        targets = np.concatenate([self.teacher_view(*pair) for pair in self.lessons.items()])
         labels = self.labelled[1]
         three_sided = np.flatnonzero(~np.isnan(labels).any(axis=1))
         targets[three_sided] = (targets[three_sided] + labels[three_sided]) / 2

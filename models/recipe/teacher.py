@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,6 @@ from ..training.fit import cross_entropy, fit
 from .corpus import Part
 from .plan import LabelledSet
 
-SCHEDULE = Schedule(epochs=2, batch=48, rate=3e-5, decay=0.05)
 MAX_PIECES = 160
 _EMOJI = re.compile("([\u2600-\u27bf\U0001f300-\U0001faff])\ufe0f?(?:\\1\ufe0f?)*")
 
@@ -42,11 +42,18 @@ class Teacher:
     def __init__(self, name: str | Path) -> None:
         self.device = best_device()
         self.tokenizer = AutoTokenizer.from_pretrained(name)
+        # The Rust tokenizer itself: its Python wrapper would keep a GPU waiting.
+        self._cutter = self.tokenizer.backend_tokenizer
+        self._cutter.enable_truncation(MAX_PIECES)
+        self._cutter.enable_padding(pad_id=self.tokenizer.pad_token_id, pad_to_multiple_of=8)
         self.network = AutoModelForSequenceClassification.from_pretrained(
             name, num_labels=len(LABELS), dtype=torch.float32
         ).to(self.device)
 
-    def learn(self, texts: Sequence[str], targets: Floats, checkpoint: Path) -> None:
+    def learn(
+        self, texts: Sequence[str], targets: Floats, schedule: Schedule, checkpoint: Path, seed: int
+    ) -> None:
+        texts = [_legible(text) for text in texts]
         wanted = torch.from_numpy(targets).to(self.device)
 
         def loss(rows: np.ndarray) -> Tensor:
@@ -55,7 +62,13 @@ class Teacher:
             return cross_entropy(logits, wanted[rows])
 
         lengths = np.array([len(text) for text in texts])
-        fit(self.network, loss, np.arange(len(texts)), lengths, SCHEDULE, checkpoint)
+        fit(self.network, loss, np.arange(len(texts)), lengths, schedule, checkpoint, seed)
+
+    def average_with(self, others: Sequence["Teacher"]) -> None:
+        """Runs from one start average to a better model than any (Wortsman and others, 2022)."""
+        theirs = (other.network.parameters() for other in others)
+        for weights in zip(self.network.parameters(), *theirs, strict=True):
+            weights[0].data = torch.stack([weight.data for weight in weights]).mean(0)
 
     def save(self, folder: Path) -> None:
         self.network.save_pretrained(folder)
@@ -78,21 +91,19 @@ class Teacher:
     def _each(self, texts: Sequence[str], read: Callable[[dict[str, Tensor]], Tensor]) -> Floats:
         self.network.eval().to(torch.bfloat16)
         size = 1024 if self.device.type == "cuda" else 64
+        texts = [_legible(text) for text in texts]
         order = np.argsort([len(text) for text in texts])
-        parts = [
-            read(self._inputs([texts[row] for row in order[start : start + size]]))
-            for start in tqdm(range(0, len(texts), size), "teacher", leave=False, disable=None)
+        batches = [
+            [texts[row] for row in order[at : at + size]] for at in range(0, len(texts), size)
         ]
-        return torch.cat(parts).float().cpu().numpy()[np.argsort(order)]
+        with ThreadPoolExecutor(2) as ahead:
+            inputs = tqdm(ahead.map(self._inputs, batches), "teacher", len(batches), disable=None)
+            return torch.cat(list(map(read, inputs))).float().cpu().numpy()[np.argsort(order)]
 
     def _inputs(self, texts: list[str]) -> dict[str, Tensor]:
-        # The Rust tokenizer itself: its Python wrapper would keep a GPU waiting.
-        cutter, pad = self.tokenizer.backend_tokenizer, self.tokenizer.pad_token_id
-        cutter.enable_truncation(MAX_PIECES)
-        cutter.enable_padding(pad_id=pad, pad_to_multiple_of=8)
-        rows = [row.ids for row in cutter.encode_batch_fast([_legible(text) for text in texts])]
+        rows = [row.ids for row in self._cutter.encode_batch_fast(texts)]
         ids = torch.from_numpy(np.array(rows)).to(self.device)
-        return {"input_ids": ids, "attention_mask": (ids != pad).long()}
+        return {"input_ids": ids, "attention_mask": (ids != self.tokenizer.pad_token_id).long()}
 
 
 def _legible(text: str) -> str:

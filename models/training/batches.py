@@ -52,7 +52,7 @@ class Batches:
         vectors = functional.dropout(
             vectors, self.network.architecture.dropout, self.network.training
         )
-        return self.network.body(vectors, mask)[1]  # type: ignore[no-any-return]
+        return self.network.body(vectors, mask)  # type: ignore[no-any-return]
 
     @torch.no_grad()
     def predict(self, rows: NDArray[np.int64]) -> Tensor:

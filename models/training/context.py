@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from ...core.history import no_history
 from ...core.post import Post
@@ -23,10 +23,14 @@ KEYWORD_VOCABULARY = 20_000
 # Each post is met once for each of these shares of its words hidden. The local part has already
 # learned its training posts, and only with words missing does it need their contexts.
 HIDDEN = (0.0, 0.15, 0.3, 0.45)
-DROP_CONTEXT = 0.2
+# The chance that one context is dropped, and that all are.
+DROP_CONTEXT = 0.1
+ALONE = 0.3
+# The biases must settle before the network takes their work on itself.
+BALANCE_PACE = 3
 # From fewer examples, a context part would learn noise.
 LEAST_EXAMPLES = 1000
-SCHEDULE = Schedule(epochs=2, batch=256, rate=2e-3, decay=0.1)
+SCHEDULE = Schedule(epochs=2, batch=512, rate=2e-3, decay=0.1)
 
 
 @dataclass
@@ -58,21 +62,32 @@ def fit_context(
 ) -> None:
     """Add a context part to the model in `folder`, if enough labelled posts have contexts."""
     model, random = Model(folder), np.random.default_rng(seed)
-    views = [view for stream in streams for view in _views(model, stream, kinds, random)]
+    views = [
+        (*view, np.full(len(view[0]), number))
+        for number, stream in enumerate(streams)
+        for view in _views(model, stream, kinds, random)
+    ]
     if sum(len(view[0]) for view in views) < LEAST_EXAMPLES:
         return
-    *inputs, targets = (torch.from_numpy(np.concatenate(part)) for part in zip(*views, strict=True))
+    columns = (torch.from_numpy(np.concatenate(column)) for column in zip(*views, strict=True))
+    *inputs, targets, stream_numbers = columns
     torch.manual_seed(seed)
     part = ContextPart(len(model.idf), len(model.manifest.labels))
+    # Each stream's own class balance goes into a bias that is thrown away. Otherwise having any
+    # context at all would push a post towards whatever the training streams had most of.
+    balances = nn.Embedding(len(streams), len(model.manifest.labels))
+    nn.init.zeros_(balances.weight)
 
     def loss(rows: Rows) -> Tensor:
-        features, logits, summaries, keywords = (values[rows] for values in inputs)
-        shifted = part(features, logits, summaries, keywords)
-        return cross_entropy(shifted, _completed(targets[rows], logits))
+        logits, summaries, keywords = (values[rows] for values in inputs)
+        alone = torch.rand(len(rows), 1) < ALONE
+        given = torch.where(alone, logits, part(logits, summaries, keywords))
+        given = given + BALANCE_PACE * balances(stream_numbers[rows])
+        return cross_entropy(given, _completed(targets[rows], logits))
 
     rows = np.arange(len(targets))
-    fit(part, loss, rows, np.ones_like(rows), schedule, seed=seed)
-    names = ("features", "logits", "summaries", "keywords")
+    fit(nn.ModuleList([part, balances]), loss, rows, np.ones_like(rows), schedule, seed=seed)
+    names = ("logits", "summaries", "keywords")
     example = {name: values[[0, 0]] for name, values in zip(names, inputs, strict=True)}
     write_graph(part, example, folder / "context.onnx")
     seal(folder, model.manifest)
@@ -105,7 +120,7 @@ def _views(
             whole = (texts.sentences[row] for row in texts.own[chosen])
             reading = model.read([_hide(sentence, share, random) for sentence in whole])
             inputs = contexts.inputs(members, chosen, model)
-            views.append((reading.features, reading.logits, *inputs, stream.targets[chosen]))
+            views.append((reading.logits, *inputs, stream.targets[chosen]))
     return views
 
 

@@ -71,7 +71,7 @@ def test_its_export_agrees_with_torch(folder):
 def test_padding_changes_no_result(folder):
     network = Network.restore(folder).eval()
     with torch.no_grad():
-        alone = [network.body(network.words(*network.encode(s))[None])[1][0] for s in SENTENCES]
+        alone = [network.body(network.words(*network.encode(s))[None])[0] for s in SENTENCES]
     assert in_torch(folder, SENTENCES) == pytest.approx(np.stack(alone), abs=1e-4)
 
 
