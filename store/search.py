@@ -94,7 +94,7 @@ class _TextSearch:
             texts = pc.if_else(has_word, table["searchable"].chunk(0), "")
             table = with_columns(table, {"searchable": texts})
         matches = match_table(self._matcher, table.take(rows))
-        return rows[np.fromiter(map(bool, matches), bool, len(rows))]
+        return rows.compress(list(map(bool, matches)))
 
     def _named(self, column: pa.ChunkedArray) -> NDArray[np.bool_]:
         wanted = [name for name in pc.unique(column).to_pylist() if fold(name) in self._authors]
