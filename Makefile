@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PACKAGES := core ingest models store alerts worker dashboard cli
 KAFKA_JARS := .cache/kafka/fetched
-SHORT_BENCHMARKS := scoring pipeline reading kafka_worker
+SHORT_BENCHMARKS := scoring pipeline topics reading kafka_worker
 
 .PHONY: demo install test lint types browser kafka up bench chaos
 .DELETE_ON_ERROR:
@@ -10,29 +10,22 @@ SHORT_BENCHMARKS := scoring pipeline reading kafka_worker
 # $(call need,PROGRAM,WHAT TO INSTALL) stops with advice if the program is missing.
 need = @command -v $(1) >/dev/null || { echo "This needs $(1). Install $(2), then run make again."; exit 1; }
 
-# $(call environment,FOLDER,EXTRAS) makes a virtual environment and installs the project in it.
-# uv is quicker, but only pip follows a mirror that is set in pip.conf.
-define environment
-$(call need,$(PYTHON),Python 3.11 or later)
-@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("This needs Python 3.11 or later: make PYTHON=python3.12")'
-test -x $(1)/bin/pip || $(PYTHON) -m venv $(1)
-test -x $(1)/bin/uv || $(1)/bin/pip install --quiet uv
-$(1)/bin/uv pip install --quiet --compile-bytecode --python $(1)/bin/python --editable '.$(2)' \
-	|| $(1)/bin/pip install --editable '.$(2)'
-touch $(1)/installed
-endef
-
 # Its own environment, without torch. Options go in ARGS: make demo ARGS=--no-browser
 demo: .venv-demo/installed
 	.venv-demo/bin/moodvane demo $(ARGS)
 
 install: .venv/installed
 
-.venv-demo/installed: pyproject.toml
-	$(call environment,.venv-demo,)
-
-.venv/installed: pyproject.toml
-	$(call environment,.venv,[train,bench,dev])
+# uv is quicker, but only pip follows a mirror that is set in pip.conf.
+.venv/installed: EXTRAS := [train,bench,dev]
+.venv/installed .venv-demo/installed: pyproject.toml
+	$(call need,$(PYTHON),Python 3.11 or later)
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("This needs Python 3.11 or later: make PYTHON=python3.12")'
+	test -x $(@D)/bin/pip || $(PYTHON) -m venv $(@D)
+	test -x $(@D)/bin/uv || $(@D)/bin/pip install --quiet uv
+	$(@D)/bin/uv pip install --compile-bytecode --python $(@D)/bin/python --editable '.$(EXTRAS)' \
+		|| $(@D)/bin/pip install --editable '.$(EXTRAS)'
+	touch $@
 
 # Tests whose server is missing are skipped and say what to install. In CI they fail.
 test: install
