@@ -11,7 +11,7 @@ _HOP = re.compile(r"//\s?@[^\s:：/@]{1,30}\s?[:：]|//@|^RT @\w+:?")
 # A Weibo tag is closed by a second mark. In "#one #two" and "#one#two" that mark opens the next.
 _HASHTAG = re.compile(
     rf"#(?=[^#\n]{{0,60}}[{HAN}])([^\s#](?:[^#\n]{{0,58}}[^\s#])?)#"
-    r"|#(\w{1,60}(?: \w{1,20}){0,2})#(?![a-z_])"
+    r"|#([a-z]\w{0,59}(?: \w{1,20}){0,2})#(?![a-z_])"
     r"|(?<![&/])#(\w*[^\W\d]\w*)"
 )
 

@@ -5,7 +5,7 @@ import re
 from ..core.text import HAN
 
 # Marks for handles and links, and what apps write when the author writes nothing.
-_FILLER = frozenset(["@", "url", "rt", "via", "repost", "转发", "微博", "回复", *":,.。/#-"])
+_FILLER = frozenset(["@", "url", "rt", "via", "repost", "转发", "回复", *"微博:,.。/#-"])
 
 _ENGLISH = frozenset(
     """the and is are was to of for with this that it you my your at on be have has not but from
