@@ -32,9 +32,12 @@ OPTIONS = {
     "hash-max-listpack-entries": "32",
     "loglevel": "warning",
 }
-# This build allocates with glibc, where a script's short-lived strings scatter among the stored
-# data until a commit takes twice as long. A large cache of freed blocks keeps them together.
-MALLOC = "glibc.malloc.tcache_count=65535:glibc.malloc.mxfast=0:glibc.malloc.hugetlb=1"
+# This build allocates with glibc, whose search for a gap among the stored data slows down each of a
+# script's short-lived strings. A long list of freed small blocks spares it that search.
+MALLOC = ":".join(
+    f"glibc.malloc.{option}"
+    for option in ("tcache_count=65535", "tcache_max=128", "mxfast=0", "hugetlb=1")
+)
 
 
 def server_binary() -> Path:

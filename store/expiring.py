@@ -85,14 +85,18 @@ class History:
         change.put("history", dict(zip(keys, own, strict=True)))
         # Workers share these keys, so they are appended to inside the script, never overwritten.
         change.update("append", "history", appends, WINDOW * ENTRY.itemsize)
-        _note(change, "history", [*keys, *appends], float(entries["time"].max()))
+        newest = float(entries["time"].max())
+        _note(change, "entries", keys, newest)
+        _note(change, "contexts", appends, newest)
 
     def cut(self, change: Transaction, key: bytes, post: Post) -> None:
         places = [key, *filter(None, context_keys(post))]
         change.update("cut", "history", dict.fromkeys(places, key), ENTRY.itemsize)
 
     def sweep(self, cutoff: float) -> None:
-        for change, keys, _ in _older(self._space, "history", cutoff):
+        for change, keys, _ in _older(self._space, "entries", cutoff):
+            change.remove("history", keys)
+        for change, keys, _ in _older(self._space, "contexts", cutoff):
             change.visit("expire", "history", keys, ENTRY.itemsize, cutoff)
 
 
