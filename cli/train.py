@@ -29,8 +29,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     start.add_argument("--from", dest="base", metavar="MODEL", help="adapt en, zh or a folder")
     parser.add_argument(
         "--embeddings",
+        action="append",
         metavar="FILE",
-        help="start from these word vectors, or from a model's: en, zh or a folder",
+        help="start from these word vectors, or a model's (en, zh or a folder); several are joined",
     )
     parser.add_argument(
         "--held-out",
@@ -46,12 +47,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..models.training.start import read_embeddings
+    from ..models.training.start import joined, read_embeddings
     from ..models.training.train import LEAST_EXAMPLES, adapt, train
 
     base = model_folder(args.base) if args.base else None
     _check(args, base)
-    vectors = read_embeddings(args.embeddings) if args.embeddings else None
+    vectors = joined(list(map(read_embeddings, args.embeddings))) if args.embeddings else None
     examples = read_examples(args)
     rest, held_out = split(examples, args.held_out)
     if not _marked(held_out) or _marked(rest) < 2 * LEAST_EXAMPLES:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 from msgspec import Struct
-from msgspec.structs import astuple
+from msgspec.structs import asdict
 from numpy.typing import NDArray
 
 from ..core.errors import MoodvaneError
@@ -124,7 +124,7 @@ def evaluate(
         )
     classes = classes if len(classes) > 1 else known
     rows = np.flatnonzero([bool(example.label) for example in examples])
-    truth = np.array([classes.index(examples[row].label) for row in rows])
+    truth = np.array([classes.index(examples[row].label) for row in rows.tolist()])
     columns = [known.index(name) for name in classes]
 
     def judge(probabilities: Floats, among: NDArray[np.bool_] | slice = slice(None)) -> Figures:
@@ -133,25 +133,25 @@ def evaluate(
     posts = [example.post for example in examples]
     if not servable:
         (model,) = models.values()
-        return Evaluation(*astuple(judge(_own_classes(model, Texts(posts, {})))))
+        return Evaluation(**asdict(judge(_own_classes(model, Texts(posts, {})))))
     texts = Texts(posts, models)
     contexts = build_contexts(posts, texts, no_history)
     alone = contexts.alone()
     if not context:
-        return Evaluation(*astuple(judge(alone)))
+        return Evaluation(**asdict(judge(alone)))
 
     gains, informed = {}, alone
     for kind, slots in {**KINDS, "all": slice(None)}.items():
         members = np.zeros_like(contexts.members)
         members[:, slots] = contexts.members[:, slots]
-        if (present := members[rows].any(axis=1)).any():
+        if (present := np.count_nonzero(members[rows], axis=1) > 0).any():
             informed = Scorer(models).in_context(texts, contexts, members)
             gains[kind] = Gain(
                 int(present.sum()),
                 round(judge(informed).macro_f1 - judge(alone).macro_f1, 2),
                 round(judge(informed, present).macro_f1 - judge(alone, present).macro_f1, 2),
             )
-    return Evaluation(*astuple(judge(informed)), gains=gains)
+    return Evaluation(**asdict(judge(informed)), gains=gains)
 
 
 def measure_scores(truth: Floats, scores: Floats) -> ScoreFigures:

@@ -27,7 +27,7 @@ def towards(sentence: Sequence[str], target: str) -> list[str]:
     if not target:
         return list(sentence)
     name = [word for word in words(target) if word != "the"]
-    first = next((word for word in name if word.isalnum()), None)
+    first = next((word for word in name if word.isalnum()), "")
     marked: list[str] = []
     for _, group in groupby(sentence, lambda word: word.removesuffix("'s") in name):
         run = list(group)

@@ -74,7 +74,7 @@ def trials():
         *_grid("text-cnn", ["shop"], "10-fold", 10, ["text-cnn"], ["skip-gram", ""]),
         *_grid("radical", reviews, "5-fold", 5, ["text-cnn"], RADICAL_FEATURES),
         *_grid("dlma", finance, "given", SEEDS, ["dlma-cnn", *DLMA_RIVALS], ["RoBERTa"]),
-        *_grid("dlma", finance, "given", SEEDS, ["dlma-cnn"], [""]),
+        *_grid("dlma", finance, "given", SEEDS, ["dlma-cnn"], ["RoBERTa+en", ""]),
         *_grid("dlma", finance, "given", 1, ["SVR", "regression forest"], ["RoBERTa"]),
         *_grid("context", contexts, "given", 1, ["linear SVM"], ["TF-IDF"]),
         *_grid("text-cnn", ["shop"], "10-fold", 10, first, ["skip-gram"]),

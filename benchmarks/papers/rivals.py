@@ -35,7 +35,7 @@ class Rival(nn.Module):
             features = self.attention(states, mask)
         if self.beside:
             features = torch.cat([features, mean_pool(self.beside(vectors, mask), mask)], 1)
-        return features, self.output(features)
+        return self.output(features)
 
 
 # All are trained exactly as dlma-cnn is.

@@ -13,6 +13,7 @@ from moodvane.models.embeddings.cw2vec import cw2vec
 from moodvane.models.embeddings.strokes import read_strokes
 from moodvane.models.embeddings.vectors import read_vectors, write_vectors
 from moodvane.models.embeddings.word2vec import Options, word2vec
+from moodvane.models.training.start import joined, read_embeddings
 
 from .data import FILES, parts, whole
 
@@ -29,6 +30,7 @@ MAKERS = {
     "cw2vec": "cw2vec",
     "CBOW": "CBOW",
     "RoBERTa": "RoBERTa",
+    "RoBERTa+en": "RoBERTa",
 }
 
 
@@ -65,7 +67,8 @@ def _english():
     examples = chain(*parts("headlines", "given", 0), *parts("microblogs", "given", 0))
     with spooled(sentences(example.post for example in examples)) as corpus:
         options = Options(width=128, min_count=1)
-        return {"RoBERTa": from_transformer(corpus, options, "FacebookAI/roberta-base")}
+        roberta = from_transformer(corpus, options, "FacebookAI/roberta-base")
+    return {"RoBERTa": roberta, "RoBERTa+en": joined([roberta, read_embeddings("en")])}
 
 
 def _chinese(work, maker, options):

@@ -17,7 +17,7 @@ from .strokes import stroke_ngrams
 from .vectors import Floats, StrokeVectors, WordVectors
 from .word2vec import NEGATIVES, SAMPLE, Options
 
-Ints = NDArray[np.int32]
+Ints = NDArray[np.integer]
 
 MAX_NGRAMS = 200_000
 LEARNING_RATE = 0.05
@@ -52,7 +52,7 @@ def cw2vec(corpus: Corpus, options: Options, table: dict[str, str]) -> WordVecto
         chunk = chunk[dice.random(len(chunk)) < keep[chunk]]
         reaches = dice.integers(1, options.window + 1, len(chunk))
         rate = LEARNING_RATE * (1 - step / len(order))
-        first_noise = dice.integers(NOISE_SIZE)
+        first_noise = int(dice.integers(NOISE_SIZE))
         _descend(chunk, reaches, starts, rows, inputs, outputs, noise, first_noise, rate)
 
     # As in word2vec, threads share the tables without locks.
@@ -77,7 +77,7 @@ def _parts(words: list[str], table: dict[str, str]) -> tuple[list[str], list[Int
     return list(rows), parts
 
 
-@njit(nogil=True, fastmath=True, cache=True)  # type: ignore[untyped-decorator]
+@njit(nogil=True, fastmath=True, cache=True)
 def _descend(
     tokens: Ints,
     reaches: Ints,
@@ -114,18 +114,18 @@ def _descend(
             _add(inputs[row], change, 1)
 
 
-@njit(inline="always")  # type: ignore[untyped-decorator]
+@njit(inline="always")
 def _contrast(word: Floats, change: Floats, context: Floats, truth: int, rate: float) -> None:
     """Moves the context now, and adds the word's move to `change`."""
     similarity = np.float32(0)
     for column in range(len(word)):
         similarity += word[column] * context[column]
-    step = rate * (truth - 1 / (1 + np.exp(-min(max(similarity, -20), 20))))
+    step = rate * (truth - 1 / (1 + np.exp(-min(max(float(similarity), -20.0), 20.0))))
     _add(change, context, step)
     _add(context, word, step)
 
 
-@njit(inline="always")  # type: ignore[untyped-decorator]
+@njit(inline="always")
 def _add(total: Floats, vector: Floats, weight: float) -> None:
     for column in range(len(total)):
         total[column] += np.float32(weight) * vector[column]

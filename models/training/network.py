@@ -1,6 +1,7 @@
 """A network while it is trained: its words, its layers and what its manifest will say."""
 
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 from typing import Literal
 
@@ -58,7 +59,7 @@ class Network(nn.Module):
         if model.manifest.splits_unknown:
             more_words = list(dict.fromkeys(model.vocabulary.pieces(more_words)))
         unknown = model.vocabulary.ids(more_words) == 0
-        known = [*model.vocabulary.known, *(more_words[i] for i in np.flatnonzero(unknown))]
+        known = [*model.vocabulary.known, *compress(more_words, unknown)]
         network = cls(model.manifest, Vocabulary(known))
         rows = model.table[model.vocabulary.ids(["", *known]), : model.manifest.word_width]
         with np.load(folder / "weights.npz") as stored:

@@ -35,6 +35,18 @@ def read_embeddings(name: str) -> WordVectors:
     return WordVectors(list(model.vocabulary.known), model.table[1:, : model.manifest.word_width])
 
 
+def joined(tables: Sequence[WordVectors]) -> WordVectors:
+    """Several embeddings side by side. Where one lacks a word, its part is zero."""
+    if len(tables) == 1:
+        return tables[0]
+    known = list(dict.fromkeys(word for table in tables for word in table.words))
+    parts = [np.zeros((len(known), table.width), np.float32) for table in tables]
+    for part, table in zip(parts, tables, strict=True):
+        found = {row: v for row, word in enumerate(known) if (v := table.get(word)) is not None}
+        part[list(found)] = _scaled(list(found.values()), table)
+    return WordVectors(known, np.hstack(parts))
+
+
 def new_network(
     manifest: Manifest, sentences: Sentences, vectors: WordVectors | None
 ) -> tuple[Network, Sentences]:

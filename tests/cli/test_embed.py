@@ -35,6 +35,20 @@ def test_each_method_writes_vectors(archive, tmp_path, capsys, method):
     assert vectors.get("服务").shape == (8,)
 
 
+def test_a_transformer_gives_words_of_the_same_pieces_the_same_vector(archive, tmp_path):
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "服", "务", "天"]
+    BertTokenizer({piece: n for n, piece in enumerate(pieces)}).save_pretrained("tiny")
+    sizes = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1}
+    BertModel(BertConfig(vocab_size=len(pieces), **sizes)).save_pretrained("tiny")
+    options = "--out v.txt --method transformer --transformer tiny --width 2"
+    assert main(["embed", archive, *options.split()]) == 0
+    vectors = read_vectors(tmp_path / "v.txt")
+    assert vectors.get("满意") == pytest.approx(vectors.get("大人"))  # both are unknown pieces
+    assert vectors.get("服务") != pytest.approx(vectors.get("大人"))
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -42,6 +56,8 @@ def test_each_method_writes_vectors(archive, tmp_path, capsys, method):
         ("--method cw2vec --strokes words.txt", "holds no strokes"),
         ("--lexicon words.txt", "needs --method radical"),
         ("--method radical --lexicon absent.txt", "absent.txt"),
+        ("--method transformer", "name one with --transformer"),
+        ("--method transformer --transformer ./absent", "could not be loaded"),
         ("--width 0", "--width must be"),
         ("--min-count 500", "too little text"),
         ("--out absent/v.txt", "folder that exists"),
