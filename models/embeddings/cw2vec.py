@@ -70,7 +70,7 @@ def _parts(words: list[str], table: dict[str, str]) -> tuple[list[str], list[Int
     """
     uses = Counter(chain.from_iterable(stroke_ngrams(word, table) for word in words))
     rows = {ngram: row for row, (ngram, _) in enumerate(uses.most_common(MAX_NGRAMS), len(words))}
-    parts = [
+    parts: list[Ints] = [
         np.array([own, *(rows[run] for run in stroke_ngrams(word, table) if run in rows)], np.int32)
         for own, word in enumerate(words)
     ]
