@@ -62,7 +62,7 @@ def run(args: argparse.Namespace) -> None:
 def _waiting_lines() -> Iterator[list[str]]:
     """As many whole lines as have arrived: big batches from a file, prompt answers to a pipe."""
     encoding = "utf-8-sig" if sys.stdin.encoding == "utf-8" else sys.stdin.encoding
-    chunks = iter(lambda: sys.stdin.buffer.read1(1 << 19), b"")  # type: ignore[attr-defined]
+    chunks = iter(lambda: sys.stdin.buffer.read1(1 << 19), b"")  # type: ignore[union-attr]
     rest = ""
     for text in codecs.iterdecode(chunks, encoding, errors="replace"):
         *lines, rest = (rest + text).split("\n")

@@ -20,7 +20,7 @@ _HASHTAG = re.compile(
 def _to_simplified() -> Callable[[str], str]:
     from opencc import OpenCC
 
-    return OpenCC("t2s").convert  # type: ignore[no-any-return]
+    return OpenCC("t2s").convert
 
 
 class _Folded(dict[int, str]):

@@ -84,7 +84,7 @@ def build_contexts(
         members[(age < 0) | (age > max_age)] = 0
         _inherit(contexts, [index for index in reposts if source[index] == NONE])
     members[bare] = 0
-    members[~contexts.pool["scores"].any(axis=1)[members]] = 0
+    members[(contexts.pool["scores"].max(axis=1) == 0)[members]] = 0
     return contexts
 
 
@@ -97,7 +97,7 @@ def _as_keys(numbers: NDArray[np.uint64]) -> list[bytes]:
 
 
 def _joined(*parts: bytes | NDArray[np.void]) -> NDArray[np.void]:
-    return np.frombuffer(bytearray().join(map(memoryview, parts)), ENTRY)
+    return np.frombuffer(bytearray().join(parts), ENTRY)  # type: ignore[arg-type]
 
 
 def _links(post: Post) -> tuple[bytes, bytes]:

@@ -34,7 +34,7 @@ def summarise(
     return summaries, keywords
 
 
-@numba.njit(cache=True)  # type: ignore[untyped-decorator]
+@numba.njit(cache=True)
 def _pool_scores(
     members: Ints,
     scores: Floats,
@@ -68,7 +68,7 @@ def _pool_scores(
                     out[post, at + 4 + 4 * label] /= freshness
 
 
-@numba.njit(cache=True)  # type: ignore[untyped-decorator]
+@numba.njit(cache=True)
 def _pick_keywords(
     members: Ints, words: NDArray[np.uint16], idf: Floats, out: NDArray[np.int32]
 ) -> None:

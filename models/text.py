@@ -31,7 +31,7 @@ def _segmenter() -> Callable[[str, bool], list[str]]:
     # Its dictionary takes a moment to load, which English never has to wait for.
     import rjieba
 
-    return rjieba.cut  # type: ignore[no-any-return]
+    return rjieba.cut
 
 
 def plain(text: str) -> str:

@@ -1,6 +1,7 @@
-"""From a distilled local part to the shipped model: calibration, then the context part."""
+"""From a distilled local part to the shipped model: rehearsal, calibration, then contexts."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +18,8 @@ from ..training.sentences import Sentences
 from ..training.train import targets_of
 from .calibration import sharpness
 from .plan import PLANS
-from .stages import Recipe
+from .rehearsal import rehearse
+from .stages import Recipe, cached
 
 # The most posts of one unlabelled stream that the context part learns from, and their weight.
 STREAM_POSTS = 20_000
@@ -26,7 +28,8 @@ BALANCE = 0.7
 
 
 def finish(recipe: Recipe, folder: Path) -> None:
-    student, plan = recipe.student(), PLANS[recipe.language]
+    plan = PLANS[recipe.language]
+    student = cached(recipe.work / f"rehearsed-{recipe.extra}", partial(rehearse, recipe))
     dev = [recipe.corpus.dev[source.name] for source in plan.labelled if source.main]
     read = Model(student).read
     logits = [read([words(text) or ["."] for text in part.texts]).logits for part in dev]

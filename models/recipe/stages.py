@@ -17,7 +17,7 @@ from ..networks import Schedule
 from ..text import words
 from ..training.batches import Batches
 from ..training.export import export
-from ..training.fit import cross_entropy, fit
+from ..training.fit import Rows, cross_entropy, fit
 from ..training.network import Network
 from ..training.sentences import Sentences
 from .calibration import sharpness
@@ -151,24 +151,41 @@ class Recipe:
         """The local part, taught by the teacher and, where there are any, by the labels."""
         return cached(self.work / f"student-{self.extra}", self._distil)
 
-    def _distil(self, folder: Path) -> None:
-        targets = np.concatenate([self.teacher_view(*pair) for pair in self.lessons.items()])
-        labels = self.labelled[1]
-        three_sided = np.flatnonzero(~np.isnan(labels).any(axis=1))
-        targets[three_sided] = (targets[three_sided] + labels[three_sided]) / 2
-        rows = np.concatenate([np.arange(len(targets)), three_sided.repeat(LABELLED_REPEATS - 1)])
+    def targets(self, lessons: dict[str, list[str]]) -> Floats:
+        """The teacher's view of the real texts and any others, met halfway by three-way labels."""
+        targets = np.concatenate([self.teacher_view(*pair) for pair in lessons.items()])
+        targets[self.three_way] = (targets[self.three_way] + self.labelled[1][self.three_way]) / 2
+        return targets
 
+    @cached_property
+    def three_way(self) -> Rows:
+        return np.flatnonzero(~np.isnan(self.labelled[1]).any(axis=1))
+
+    def _distil(self, folder: Path) -> None:
+        targets = self.targets(self.lessons)
+        rows = np.append(np.arange(len(targets)), self.three_way.repeat(LABELLED_REPEATS - 1))
         torch.manual_seed(0)
         network = Network.new("context-cnn", self.language, LABELS, self.sentences, LEAST_COUNT)
         network.words.table.weight.data[1:] = torch.from_numpy(self.start_vectors(network))
-        batches = Batches(network, self.sentences)
-        wanted = torch.from_numpy(targets).to(network.words.table.weight.device)
-        fit(
-            network,
-            lambda batch: cross_entropy(batches.outputs(batch), wanted[batch]),
-            rows,
-            batches.lengths,
-            STUDENT,
-            checkpoint=folder.with_suffix(".checkpoint"),
-        )
-        export(network, folder, self.sentences.sample(2000))
+        instruct(network, self.sentences, targets, rows, STUDENT, folder)
+
+
+def instruct(
+    network: Network,
+    sentences: Sentences,
+    targets: Floats,
+    rows: Rows,
+    schedule: Schedule,
+    folder: Path,
+) -> None:
+    """Train a student on these rows, and export it."""
+    batches = Batches(network, sentences)
+    wanted = torch.from_numpy(targets).to(network.words.table.weight.device)
+
+    def loss(batch: Rows) -> torch.Tensor:
+        return cross_entropy(batches.outputs(batch), wanted[batch])
+
+    checkpoint = folder.with_suffix(".checkpoint")
+    fit(network, loss, rows, batches.lengths, schedule, checkpoint)
+    export(network, folder, sentences.sample(2000))
+    checkpoint.unlink()

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -42,7 +43,7 @@ def fit(
     rates = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: min((step + 1) / warm_up, (steps - step) / steps)
     )
-    parts = (network, optimiser, rates)
+    parts: tuple[Any, ...] = (network, optimiser, rates)
     done = 0
     if checkpoint and checkpoint.exists():
         done, *states = torch.load(checkpoint, map_location="cpu")
