@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache
 
 from ..core.text import HAN, fold
 
@@ -13,7 +13,7 @@ _HANDLE = re.compile(r"@[\w-]+")
 _LINK = re.compile(r"https?(?::[!-~]*|(?![a-z]))")
 _BARE_LINK = re.compile(r"(?:www\.|pic\.twitter\.com/|t\.cn/)[!-~]+")
 _WORD = re.compile(
-    r"("
+    r" ?+("
     r"[a-z0-9]++(?:'[a-z]++|[\u00df-\u024f][a-z\u00df-\u024f]*+)?"
     r"|[.!?]++"
     rf"|[{HAN}]++"
@@ -43,24 +43,16 @@ def plain(text: str) -> str:
     return _HANDLE.sub("@ ", text) if "@" in text else text
 
 
-# Most of what stands between two spaces has been seen before, and a look-up beats the pattern.
-_pieces = lru_cache(maxsize=200_000)(_WORD.findall)
-
-
 def words(text: str) -> list[str]:
     """Folded words, emoji, emoticons and punctuation. Chinese is cut with jieba's dictionary."""
     text = plain(fold(text))
-    found: list[str] = []
-    if text.isascii() or not has_han(text):
-        # Long chunks stay out of the cache, which is bounded by count and not by size.
-        for chunk in text.split():
-            found += _pieces(chunk) if len(chunk) < 32 else _WORD.findall(chunk)
-    else:
-        cut = _segmenter()
-        for piece in _WORD.findall(text):
-            if len(piece) > 1 and "\u3400" <= piece < "\ua000":
-                found += cut(piece, False)
+    pieces: list[str] = _WORD.findall(text)
+    if not text.isascii() and has_han(text):
+        cut, runs, pieces = _segmenter(), pieces, []
+        for run in runs:
+            if len(run) > 1 and "\u3400" <= run < "\ua000":
+                pieces += cut(run, False)
             else:
-                found.append(piece)
-    del found[MAX_WORDS:]
-    return found
+                pieces.append(run)
+    del pieces[MAX_WORDS:]
+    return pieces

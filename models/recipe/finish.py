@@ -55,11 +55,12 @@ def streams(recipe: Recipe) -> Iterator[Stream]:
     for source in plan.labelled:
         if source.contexts:
             examples = data.parts(source.name)["train"]
-            yield Stream([example.post for example in examples], targets_of(examples, LABELS))
+            targets = source.contexts * targets_of(examples, LABELS)
+            yield Stream([example.post for example in examples], targets)
     # With no labels, the target is the teacher's view of the whole post.
     views = dict(zip(recipe.real, recipe.teacher_view("real", recipe.real), strict=True))
     for name in plan.streams:
         distinct = {post.id: Example(post) for post in data.read_posts(data.folder / name)}
         posts = [example.post for example in tidy(list(distinct.values()))][:STREAM_POSTS]
-        targets = [views.get(plain(own_words(post.text)).strip(), (0, 0, 0)) for post in posts]
-        yield Stream(posts, STREAM_WEIGHT * np.array(targets, np.float32))
+        seen = [views.get(plain(own_words(post.text)).strip(), (0, 0, 0)) for post in posts]
+        yield Stream(posts, STREAM_WEIGHT * np.array(seen, np.float32))

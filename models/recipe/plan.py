@@ -12,8 +12,8 @@ class LabelledSet:
     balance: float = 0.5
     # Its labellers had no neutral class, though some of its posts are neutral.
     two_sided: bool = False
-    # Its posts come with authors, threads or repost chains.
-    contexts: bool = False
+    # How much its posts count for the context part; 0 if they have no authors, threads or chains.
+    contexts: float = 0
     # Its labels are the kind that users want, so its dev slice takes part in the calibration.
     main: bool = True
     # How often its posts are varied, beside others of a set of its size.
@@ -37,8 +37,8 @@ PLANS = {
         (
             LabelledSet("semeval", balance=1.0),
             LabelledSet("everyday"),
-            LabelledSet("airline", weight=1.5, contexts=True),
-            LabelledSet("debate", weight=0.5, contexts=True, main=False),
+            LabelledSet("airline", weight=1.5, contexts=1),
+            LabelledSet("debate", weight=0.5, contexts=1, main=False),
         ),
         unlabelled=("unlabelled/en_tweets.jsonl.xz",),
         streams=("streams/x_threads.jsonl.xz",),
@@ -47,12 +47,10 @@ PLANS = {
         "google-bert/bert-base-chinese",
         (
             LabelledSet("smp_usual", variety=2),
-            LabelledSet("smp_virus", weight=1.5, contexts=True, variety=4),
-            LabelledSet("nlpcc", balance=0.0, contexts=True, variety=2),
+            LabelledSet("smp_virus", weight=1.5, contexts=1, variety=4),
+            LabelledSet("nlpcc", balance=0.0, contexts=4, variety=2),
             LabelledSet("ocemotion", weight=0.5, two_sided=True, main=False),
-            LabelledSet(
-                "threads", weight=0.3, two_sided=True, contexts=True, main=False, variety=0.5
-            ),
+            LabelledSet("threads", weight=0.3, two_sided=True, contexts=1, main=False, variety=0.5),
             LabelledSet("shop_reviews_4000", weight=0.5, main=False),
             LabelledSet("hotel_reviews_2000", weight=0.5, main=False),
         ),

@@ -38,7 +38,7 @@ def small_plan(tmp_path, monkeypatch):
     BertModel(BertConfig(vocab_size=len(pieces), num_hidden_layers=1, **shape)).save_pretrained(
         tmp_path / "bert"
     )
-    shop = (plan.LabelledSet("shop", contexts=True),)
+    shop = (plan.LabelledSet("shop", contexts=1),)
     small = plan.Plan(str(tmp_path / "bert"), shop, (), ("stream.jsonl.xz",), polishes=2)
     monkeypatch.setitem(plan.PLANS, "en", small)
     monkeypatch.setattr(corpus, "PHRASE_COUNT", 1000)
