@@ -9,7 +9,13 @@ from contextlib import closing, contextmanager, suppress
 from typing import Any
 
 from kafka import KafkaAdminClient
-from kafka.errors import KafkaError, TopicAlreadyExistsError, UnknownTopicOrPartitionError, for_code
+from kafka.errors import (
+    KafkaError,
+    KafkaTimeoutError,
+    TopicAlreadyExistsError,
+    UnknownTopicOrPartitionError,
+    for_code,
+)
 
 from ..core.errors import MoodvaneError
 from ..core.settings.kafka import KafkaSettings
@@ -23,6 +29,7 @@ _ADDRESS = re.compile(r"(\[[\w:.]+\]|[\w.-]+)(:(?P<port>\d{1,5}))?")
 # By a sign in the cause; the first that fits.
 _ADVICE = {
     "CERTIFICATE_VERIFY": "its certificate is refused: check the host's name and [kafka] ca_file",
+    "Sasl": f"it refused the login: check [kafka] username, mechanism and {PASSWORD_VARIABLE}",
     "SSL": "TLS failed: check [kafka] tls, cert_file and key_file",
     "disconnected": f"it hung up: check [kafka] tls, username, mechanism and {PASSWORD_VARIABLE}",
     "": "no answer: start it, or give its address with --kafka or [kafka] servers",
@@ -110,6 +117,8 @@ class _ConnectionFailures(logging.Handler):
         log.debug("kafka-python says", extra={"detail": record.getMessage()})
         if str(record.msg).startswith("Bootstrap connection") and isinstance(record.args, tuple):
             cause = str(record.args[1]).removeprefix("KafkaConnectionError: ")
+            if self.last and isinstance(record.args[1], KafkaTimeoutError):
+                return  # the last try was only cut short
             advice = next(advice for sign, advice in _ADVICE.items() if sign in cause)
             self.last = f"{advice} ({cause})"
 
