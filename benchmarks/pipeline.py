@@ -51,7 +51,7 @@ def redis_bytes(store):
 
 def cost(store, scorer, posts, topics):
     """Microseconds of our CPU and of Redis's, and bytes in Redis, for each post."""
-    store.redis.flushall()
+    store.redis.execute_command("FLUSHALL", "SYNC")
     store.start("replay")
     store.topics.sync(topics)
     pipeline = Pipeline(store, scorer)

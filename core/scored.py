@@ -40,7 +40,7 @@ def scored_posts(
             positive=positive,
             topics=topics[index] if topics else [],
         )
-        for index, (post, language, label, (negative, neutral, positive)) in enumerate(
-            zip(posts, languages, names, rounded.tolist(), strict=True)
+        for index, (post, language, label, negative, neutral, positive) in enumerate(
+            zip(posts, languages, names, *rounded.T.tolist(), strict=True)
         )
     ]

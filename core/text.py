@@ -7,7 +7,7 @@ from functools import cache
 
 HAN = "\u3400-\u4dbf\u4e00-\u9fff"
 
-_HOP = re.compile(r"//\s?@[^\s:：/@]{1,30}\s?[:：]|//@|^RT @\w+:?")
+_HOP = re.compile(r"// ?@[^\s:：/@]{1,30}\s?[:：]|//@|^RT @\w+:?")
 # A Weibo tag is closed by a second mark. In "#one #two" and "#one#two" that mark opens the next.
 _HASHTAG = re.compile(
     rf"#(?=[^#\n]{{0,60}}[{HAN}])([^\s#](?:[^#\n]{{0,58}}[^\s#])?)#"
@@ -46,7 +46,8 @@ def fold(text: str) -> str:
 
 def hops(text: str) -> list[str]:
     """The author's own words, then those of each post in the repost chain, nearest first."""
-    return _HOP.split(text) if "//" in text or text.startswith("RT @") else [text]
+    chained = "//@" in text or "// @" in text or text.startswith("RT @")
+    return _HOP.split(text) if chained else [text]
 
 
 def own_words(text: str) -> str:

@@ -16,6 +16,8 @@ class Graph:
         # More cores are better spent on more workers than on threads inside so small a network.
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
+        # The graphs are quantised already. These passes would only repeat a step for each pooling.
+        options.add_session_config_entry("session.disable_quant_qdq", "1")
         self._session = onnxruntime.InferenceSession(
             path.read_bytes(), options, providers=["CPUExecutionProvider"]
         )

@@ -49,6 +49,8 @@ def language_of(text: str, words: list[str], claim: str = "") -> str:
             return script
         if _CHINESE_PUNCTUATION.search(text):
             claim = claim or "zh"
+    elif not claim and _FOREIGN.isdisjoint(words):
+        return "en"
     if claim == "zh" and _ENGLISH.isdisjoint(words) and _latin_words(words) < 2:
         return "zh"
     other = claim not in ("", "en", "zh")
@@ -65,8 +67,11 @@ def _latin_words(words: list[str]) -> int:
 
 def _by_script(text: str, words: list[str], claim: str) -> str:
     """The language of a text that is mostly in a script other than Latin."""
-    if not (_NOT_PLAIN.search(text) or _LATIN_PHRASE.search(text)):
-        return ("ja" if claim == "ja" else "zh") if _HAN.search(text) else ""
+    if not _NOT_PLAIN.search(text):
+        if not _HAN.search(text):
+            return ""
+        if not _LATIN_PHRASE.search(text):
+            return "ja" if claim == "ja" else "zh"
     # Counted on the words, since handles and links say nothing of the language.
     letters = "".join(words)
     han, kana = len(_HAN.findall(letters)), len(_KANA.findall(letters))

@@ -20,7 +20,7 @@ from .vocabulary import UNKNOWN, Vocabulary, spell
 Floats = NDArray[np.float32]
 
 # Few enough for a run's vectors to stay in the processor's cache.
-WORDS_A_RUN = 1024
+WORDS_A_RUN = 2048
 CONTEXTS_A_RUN = 64
 
 
@@ -83,15 +83,17 @@ class Model:
             sentences = list(map(self.vocabulary.pieces, sentences))
         lengths = np.fromiter(map(len, sentences), np.int64, len(sentences))
         order = np.argsort(lengths, kind="stable")
-        lengths = lengths[order]
-        words = list(chain.from_iterable(map(sentences.__getitem__, order.tolist())))
-        ids = self.vocabulary.ids(words)
+        given_starts, lengths = lengths.cumsum() - lengths, lengths[order]
+        starts = np.concatenate([[0], lengths.cumsum()])
+        # Looked up in the order given, which is their order in memory, and only then sorted.
+        words = list(chain.from_iterable(sentences))
+        places = np.repeat(given_starts[order] - starts[:-1], lengths) + np.arange(len(words))
+        ids = self.vocabulary.ids(words)[places]
         unknown = np.flatnonzero(ids == UNKNOWN)
-        spelled = self._spell([words[place] for place in unknown.tolist()])
+        spelled = self._spell([words[place] for place in places[unknown].tolist()])
         keywords = np.where(ids < len(self.idf), ids, 0).astype(np.uint16)
 
         # Sentences of one length run together, so nothing is padded.
-        starts = np.concatenate([[0], lengths.cumsum()])
         new_run = np.diff(lengths, prepend=0) | np.diff(starts[:-1] // WORDS_A_RUN, prepend=0)
         firsts = np.append(np.flatnonzero(new_run), len(order))
         bounds = np.stack([firsts, starts[firsts], np.searchsorted(unknown, starts[firsts])], 1)

@@ -38,7 +38,7 @@ def plain(text: str) -> str:
     """The text with `@` for each handle and `url` for each link."""
     if "http" in text:
         text = _LINK.sub(" url ", text)
-    if "www." in text or "/" in text:
+    if "/" in text or "www." in text:
         text = _BARE_LINK.sub(" url ", text)
     return _HANDLE.sub("@ ", text) if "@" in text else text
 

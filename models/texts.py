@@ -1,7 +1,9 @@
 """The distinct texts of a batch, each cut and run through its language's model once."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from copy import copy
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +18,12 @@ from .text import has_han, words
 NONE = 0
 
 
+def _code(tag: str) -> str:
+    """The two-letter code in a tag such as "en-GB", or "" for one such as "und"."""
+    code = tag.partition("-")[0].lower()
+    return code if len(code) == 2 and code.isascii() else ""
+
+
 class Texts:
     """A table with a row for each text. Row NONE stands for a text with no words.
 
@@ -26,8 +34,8 @@ class Texts:
     def __init__(self, posts: Sequence[Post], models: Mapping[str, Model]) -> None:
         self.sentences: list[list[str]] = [[]]
         self.languages = ["und"]
-        self._rows: dict[tuple[str, str], int] = {}
-        rows = np.array([self._add_post(post) for post in posts], np.int64).reshape(-1, 3)
+        self._rows: defaultdict[str, dict[str, int]] = defaultdict(dict)
+        rows = np.fromiter(chain.from_iterable(map(self._add_post, posts)), np.int64).reshape(-1, 3)
         self.own, self.parent, self.root = rows.T
 
         count = len(self.sentences)
@@ -55,22 +63,25 @@ class Texts:
         return some
 
     def _add_post(self, post: Post) -> tuple[int, int, int]:
-        own, *carried = hops(post.text)
-        claim = post.lang and post.lang.partition("-")[0].lower()
-        if len(claim) != 2 or not claim.isascii():
-            claim = "zh" if post.platform == "weibo" or (carried and has_han(post.text)) else ""
-        if not (carried or post.parent_text or post.original):
-            return self._add(own, claim), NONE, NONE
+        parts = hops(post.text)
+        chained = len(parts) > 1
+        claim = post.lang and _code(post.lang)
+        if not claim and (post.platform == "weibo" or (chained and has_han(post.text))):
+            claim = "zh"
+        if not (chained or post.parent_text or post.original):
+            return self._add(post.text, claim), NONE, NONE
+        own, *carried = parts
         original = own_words(post.original.text) if post.original else ""
         nearest = (self._add(text, claim) for text in (*carried, *hops(post.parent_text), original))
         return self._add(own, claim), next(filter(None, nearest), NONE), self._add(original, claim)
 
     def _add(self, text: str, claim: str) -> int:
-        row = self._rows.get((text, claim))
+        known = self._rows[claim]
+        row = known.get(text)
         if row is None:
             sentence = words(text)
             language = language_of(text, sentence, claim)
-            row = self._rows[text, claim] = len(self.sentences) if language else NONE
+            row = known[text] = len(self.sentences) if language else NONE
             if language:
                 self.sentences.append(sentence)
                 self.languages.append(language)
