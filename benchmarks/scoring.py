@@ -24,7 +24,7 @@ FILES = {
     "en": ["semeval_test", "everyday_test", "airline_test"],
     "zh": ["smp_usual_test", "nlpcc_test"],
 }
-ROUNDS = 3
+ROUNDS = 5
 
 
 def texts_of(language, name):
