@@ -1,17 +1,17 @@
 """The flags of the commands that need models and no store."""
 
 import argparse
-from pathlib import Path
 
 from ..core.config import load_config
 from ..models import load_models
 from ..models.model import Model
+from .options import add_config_argument, add_json_argument, add_model_argument
 
 
 def add_model_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--model", metavar="DIR", help="a model, in place of the shipped one")
-    parser.add_argument("--config", type=Path, metavar="FILE", help="default: moodvane.toml")
-    parser.add_argument("--json", action="store_true", help="print JSON")
+    add_model_argument(parser)
+    add_config_argument(parser)
+    add_json_argument(parser)
 
 
 def chosen_models(args: argparse.Namespace) -> dict[str, Model]:

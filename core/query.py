@@ -8,7 +8,7 @@ from typing import Literal, NoReturn
 from msgspec import Struct
 
 from .errors import MoodvaneError
-from .text import HAN, fold
+from .text import HAN, fold, printable
 
 MAX_LENGTH = 20_000
 MAX_NESTING = 32
@@ -44,7 +44,7 @@ class QueryError(MoodvaneError):
 
     def __init__(self, problem: str, query: str, position: int) -> None:
         self.problem, self.position = problem, position
-        shown = "".join(letter if letter.isprintable() else " " for letter in query)
+        shown = printable(query)
         before, after = shown[:position][-40:], shown[position:][:30]
         width = sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in before)
         super().__init__(

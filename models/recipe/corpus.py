@@ -65,6 +65,11 @@ def spoken(text: str) -> str:
     return next((plain(hop).strip() for hop in hops(text) if language_of(hop, words(hop))), "")
 
 
+def sentence_of(text: str) -> list[str]:
+    """Never empty, so that each text keeps its row beside the teacher's label for it."""
+    return words(text) or ["."]
+
+
 def gather(data: Data) -> Corpus:
     plan = PLANS[data.language]
     sets = {source.name: data.parts(source.name) for source in plan.labelled}

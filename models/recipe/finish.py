@@ -10,13 +10,14 @@ from ...core.post import LABELS
 from ...core.text import own_words
 from ..examples import Example, tidy
 from ..model import Model
-from ..text import plain, words
+from ..text import plain
 from ..training.context import Stream, fit_context, write_idf
 from ..training.export import export
 from ..training.network import Network
 from ..training.sentences import Sentences
 from ..training.train import targets_of
 from .calibration import sharpness
+from .corpus import sentence_of
 from .plan import PLANS
 from .rehearsal import rehearse
 from .stages import Recipe, cached
@@ -32,12 +33,12 @@ def finish(recipe: Recipe, folder: Path) -> None:
     student = cached(recipe.work / f"rehearsed-{recipe.extra}", partial(rehearse, recipe))
     dev = [recipe.corpus.dev[source.name] for source in plan.labelled if source.main]
     read = Model(student).read
-    logits = [read([words(text) or ["."] for text in part.texts]).logits for part in dev]
+    logits = [read(list(map(sentence_of, part.texts))).logits for part in dev]
     factor = sharpness(logits, dev)
     network = Network.restore(student)
     for weight in network.body.get_submodule("output").parameters():
         weight.data *= factor
-    sentences = Sentences.of(words(text) or ["."] for text in recipe.real)
+    sentences = Sentences.of(map(sentence_of, recipe.real))
     export(network, folder, sentences.sample(2000))
     write_idf(folder, sentences)
     fit_context(folder, [balanced(stream) for stream in streams(recipe)])

@@ -11,9 +11,9 @@ import numpy as np
 
 from ...core.post import LABELS
 from ..networks import Schedule
-from ..text import words
 from ..training.network import Network
 from ..training.sentences import Sentences
+from .corpus import sentence_of
 from .phrases import phrases
 from .stages import Recipe, instruct
 
@@ -30,6 +30,6 @@ def rehearse(recipe: Recipe, folder: Path) -> None:
     texts = [*(recipe.real[row] for row in real), *(text for text, _ in written)]
     given = np.eye(len(LABELS), dtype=np.float32)[[LABELS.index(label) for _, label in written]]
     targets = np.concatenate([recipe.targets({"real": recipe.real})[real], given])
-    sentences = Sentences.of(words(text) or ["."] for text in texts)
+    sentences = Sentences.of(map(sentence_of, texts))
     network = Network.restore(recipe.student())
     instruct(network, sentences, targets, np.arange(len(texts)), REHEARSAL, folder)

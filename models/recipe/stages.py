@@ -14,14 +14,13 @@ import torch
 from ...core.post import LABELS
 from ..model import Floats, softmax
 from ..networks import Schedule
-from ..text import words
 from ..training.batches import Batches
 from ..training.export import export
 from ..training.fit import Rows, cross_entropy, fit
 from ..training.network import Network
 from ..training.sentences import Sentences
 from .calibration import sharpness
-from .corpus import PHRASES, Corpus, Data, gather, sets_of
+from .corpus import PHRASES, Corpus, Data, gather, sentence_of, sets_of
 from .plan import PLANS, LabelledSet
 from .teacher import Teacher, weighted_targets
 from .variations import fluent, rough
@@ -82,7 +81,7 @@ class Recipe:
 
     @cached_property
     def sentences(self) -> Sentences:
-        return Sentences.of(words(text) or ["."] for part in self.lessons.values() for text in part)
+        return Sentences.of(sentence_of(text) for part in self.lessons.values() for text in part)
 
     def _fine_tuned(
         self, name: str, start: str | Path, sources: Sequence[LabelledSet], how: Schedule, seed: int

@@ -57,7 +57,6 @@ def fit_context(
     folder: Path,
     streams: Sequence[Stream],
     kinds: Collection[str] = tuple(KINDS),
-    schedule: Schedule = SCHEDULE,
     seed: int = 0,
 ) -> None:
     """Add a context part to the model in `folder`, if enough labelled posts have contexts."""
@@ -86,7 +85,7 @@ def fit_context(
         return cross_entropy(given, _completed(targets[rows], logits))
 
     rows = np.arange(len(targets))
-    fit(nn.ModuleList([part, balances]), loss, rows, np.ones_like(rows), schedule, seed=seed)
+    fit(nn.ModuleList([part, balances]), loss, rows, np.ones_like(rows), SCHEDULE, seed=seed)
     names = ("logits", "summaries", "keywords")
     example = {name: values[[0, 0]] for name, values in zip(names, inputs, strict=True)}
     write_graph(part, example, folder / "context.onnx")
