@@ -7,6 +7,9 @@ from ..core.text import HAN
 # Marks for handles and links, and what apps write when the author writes nothing.
 _FILLER = frozenset(["@", "url", "rt", "via", "repost", "转发", "回复", *"微博:,.。/#-"])
 
+# The few of Weibo's emoticons whose names aren't Chinese.
+_LATIN_EMOTICONS = frozenset(["[good]", "[doge]", "[ok]", "[haha]", "[no]"])
+
 _ENGLISH = frozenset(
     """the and is are was to of for with this that it you my your at on be have has not but from
     what how why just will i'm it's don't can't they we he she his her our love good thanks
@@ -44,6 +47,8 @@ def language_of(text: str, words: list[str], claim: str = "") -> str:
             break
     else:
         return ""
+    if "[" in text and not _LATIN_EMOTICONS.isdisjoint(words):
+        claim = claim or "zh"
     if not text.isascii():
         if script := _by_script(text, words, claim):
             return script

@@ -55,6 +55,10 @@ def test_chinese_words_are_those_of_jieba_itself(data):
         ("@a @b https://a.example", "", ""),
         ("转发微博。", "zh", ""),
         ("...", "", ""),
+        ("666[good][good]", "", "zh"),
+        ("[doge]", "", "zh"),
+        ("it was [good] for once", "", "en"),
+        ("[deleted]", "", "en"),
     ],
 )
 def test_language(text, claim, expected):
