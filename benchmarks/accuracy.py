@@ -55,8 +55,7 @@ def main():
             teacher = None
             if recipe:
                 part = recipe.corpus.test[name]
-                logits = recipe.teacher_logits(f"test-{name}", part.texts)
-                teacher = figure(softmax(logits), part.labels)
+                teacher = figure(recipe.teacher_view(f"test-{name}", part.texts), part.labels)
             # SnowNLP is too slow for more than a third.
             some = labelled[:: 1 if language == "en" else 3]
             texts = [example.post.text for example in some]

@@ -1,7 +1,7 @@
 """Vectors for a corpus's words from a pretrained transformer, for when the text is little."""
 
 from ...core.errors import MoodvaneError
-from ..recipe.vectors import transformer_vectors
+from ..recipe.vectors import input_vectors, narrowed
 from .corpus import Corpus
 from .vectors import WordVectors
 from .word2vec import Options
@@ -10,6 +10,6 @@ from .word2vec import Options
 def from_transformer(corpus: Corpus, options: Options, name: str) -> WordVectors:
     words = list(corpus.common(options.min_count))
     try:
-        return WordVectors(words, transformer_vectors(words, name, options.width))
+        return WordVectors(words, narrowed(input_vectors(words, name), options.width))
     except (OSError, ValueError) as error:
         raise MoodvaneError(f"the transformer {name} could not be loaded: {error}") from error

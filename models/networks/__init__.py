@@ -23,6 +23,8 @@ class Schedule:
     batch: int = 64
     rate: float = 2e-3
     decay: float = 0.01
+    # Whether Muon (Jordan and others, 2024) moves the layers' matrices. It learns more in a pass.
+    muon: bool = False
 
 
 @dataclass(frozen=True)

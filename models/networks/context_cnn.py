@@ -44,8 +44,9 @@ class ContextPart(nn.Module):
     here, and would have to stay as it is when the local part is adapted.
     """
 
-    def __init__(self, keywords: int, outputs: int) -> None:
+    def __init__(self, keywords: int, outputs: int, keyword_pace: float, most_shift: float) -> None:
         super().__init__()
+        self.keyword_pace, self.most_shift = keyword_pace, most_shift
         self.keywords = nn.Embedding(keywords, KEYWORD_WIDTH, padding_idx=0)
         nn.init.zeros_(self.keywords.weight)
         pooled = len(KINDS) * 3 * KEYWORD_WIDTH
@@ -59,6 +60,6 @@ class ContextPart(nn.Module):
         # Padding is a zero vector and always fills the same number of places, so it needs no mask.
         vectors = self.keywords(keywords.flatten(0, 1))
         pooled = max_min_mean(vectors, None).reshape(-1, len(KINDS) * 3 * KEYWORD_WIDTH)
-        inputs = [logits.softmax(1), summaries, self.dropout(pooled)]
+        inputs = [logits.softmax(1), summaries, self.dropout(self.keyword_pace * pooled)]
         shift: Tensor = self.shift(self.hidden(torch.cat(inputs, 1)).relu())
-        return logits + shift
+        return logits + self.most_shift * torch.tanh(shift / self.most_shift)

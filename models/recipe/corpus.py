@@ -1,7 +1,7 @@
 """The texts that a language learns from, with every dev and test text kept out."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +17,8 @@ from .plan import PLANS, LabelledSet
 
 DEV_SHARE = 0.1
 PHRASE_COUNT = 6000
+# Many people write [心] or 加油, so with this few letters, another post's words make no copy.
+STOCK_PHRASE = 4
 PHRASES = LabelledSet("phrases", weight=0.5, balance=0.0, main=False)
 _DECORATION = re.compile(r"\[\w{1,8}\]|\burl\b|[\W_]")
 
@@ -76,15 +78,15 @@ def gather(data: Data) -> Corpus:
     held = [e.post for parts in sets.values() for p in ("dev", "test") for e in parts.get(p, ())]
     held_threads = {post.conversation_id for post in held} - {""}
     held_texts = {_gist(spoken(post.text)) for post in held} - {""}
+    held_records = {post.text for post in held}
 
-    def part(examples: Sequence[Example], leaving_out: set[str]) -> Part:
-        pairs = [
-            (spoken(example.post.text), example.label) for example in examples if example.label
-        ]
-        pairs = [(text, label) for text, label in pairs if _gist(text) not in leaving_out]
-        return Part([text for text, _ in pairs], [label for _, label in pairs])
+    def is_new(example: Example) -> bool:
+        text = spoken(example.post.text)
+        if len(gist := _gist(text)) > STOCK_PHRASE:
+            return gist not in held_texts
+        return bool(text) and example.post.text not in held_records
 
-    train = {name: part(parts["train"], held_texts | {""}) for name, parts in sets.items()}
+    train = {name: _part(filter(is_new, parts["train"])) for name, parts in sets.items()}
     written = phrases(data.language, PHRASE_COUNT, seed=0)
     train[PHRASES.name] = Part([text for text, _ in written], [label for _, label in written])
     texts = dict.fromkeys(
@@ -99,10 +101,15 @@ def gather(data: Data) -> Corpus:
     )
     return Corpus(
         train,
-        {name: part(parts["dev"], set()) for name, parts in sets.items()},
-        {name: part(parts["test"], set()) for name, parts in sets.items() if "test" in parts},
+        {name: _part(parts["dev"]) for name, parts in sets.items()},
+        {name: _part(parts["test"]) for name, parts in sets.items() if "test" in parts},
         [text for text in dict.fromkeys(unlabelled) if _gist(text) not in held_texts],
     )
+
+
+def _part(examples: Iterable[Example]) -> Part:
+    labelled = [example for example in examples if example.label]
+    return Part([spoken(e.post.text) for e in labelled], [e.label for e in labelled])
 
 
 def _gist(text: str) -> str:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from ..training.course import Course
+
 
 @dataclass(frozen=True)
 class LabelledSet:
@@ -21,19 +23,35 @@ class LabelledSet:
 
 
 @dataclass(frozen=True)
+class Informant:
+    """A pretrained transformer that is asked what it knows of each word."""
+
+    name: str
+    # The layer that is read. 0 is the input embeddings.
+    layer: int = 0
+
+
+@dataclass(frozen=True)
 class Plan:
     teacher: str
+    informants: tuple[Informant, ...]
     labelled: tuple[LabelledSet, ...]
     unlabelled: tuple[str, ...]
     # Unlabelled too, and with contexts to learn from.
     streams: tuple[str, ...]
-    # After one pass over all sets, the teacher is the average of this many runs on the main ones.
+    course: Course
+    # If any, there is a second teacher: the average of this many runs on the main sets.
     polishes: int = 0
 
 
 PLANS = {
     "en": Plan(
         "FacebookAI/roberta-base",
+        (
+            Informant("FacebookAI/roberta-base"),
+            Informant("sentence-transformers/all-mpnet-base-v2", layer=12),
+            Informant("distilbert/distilbert-base-uncased-finetuned-sst-2-english", layer=4),
+        ),
         (
             LabelledSet("semeval", balance=1.0),
             LabelledSet("everyday"),
@@ -42,13 +60,19 @@ PLANS = {
         ),
         unlabelled=("unlabelled/en_tweets.jsonl.xz",),
         streams=("streams/x_threads.jsonl.xz",),
+        course=Course(epochs=8, keyword_pace=0.05, most_shift=1.25),
     ),
     "zh": Plan(
         "google-bert/bert-base-chinese",
         (
+            Informant("google-bert/bert-base-chinese"),
+            Informant("google-bert/bert-base-chinese", layer=8),
+            Informant("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", layer=12),
+        ),
+        (
             LabelledSet("smp_usual", variety=2),
-            LabelledSet("smp_virus", weight=1.5, contexts=1, variety=4),
-            LabelledSet("nlpcc", balance=0.0, contexts=4, variety=2),
+            LabelledSet("smp_virus", weight=1.5, contexts=1.5, variety=4),
+            LabelledSet("nlpcc", balance=0.0, contexts=8, variety=2),
             LabelledSet("ocemotion", weight=0.5, two_sided=True, main=False),
             LabelledSet("threads", weight=0.3, two_sided=True, contexts=1, main=False, variety=0.5),
             LabelledSet("shop_reviews_4000", weight=0.5, main=False),
@@ -61,6 +85,7 @@ PLANS = {
             "labelled/zh/digital_reviews_1000.jsonl.xz",
         ),
         streams=("streams/weibo_covid.tar.xz",),
+        course=Course(epochs=3, alone=0.05, most_shift=1.5),
         polishes=2,
     ),
 }

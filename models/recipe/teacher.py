@@ -3,10 +3,9 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -53,7 +52,7 @@ class Teacher:
     def learn(
         self, texts: Sequence[str], targets: Floats, schedule: Schedule, checkpoint: Path, seed: int
     ) -> None:
-        texts = [_legible(text) for text in texts]
+        texts = [legible(text) for text in texts]
         wanted = torch.from_numpy(targets).to(self.device)
 
         def loss(rows: np.ndarray) -> Tensor:
@@ -74,31 +73,19 @@ class Teacher:
         self.network.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
 
-    def logits(self, texts: Sequence[str]) -> Floats:
-        return self._each(texts, lambda inputs: self.network(**inputs).logits)
-
-    def meanings(self, words: Sequence[str]) -> Floats:
-        """What the teacher makes of each word on its own: the mean of its middle layer."""
-
-        def middle(inputs: dict[str, Tensor]) -> Any:
-            layers = self.network(**inputs, output_hidden_states=True).hidden_states
-            mask = inputs["attention_mask"][..., None]
-            return (layers[2 * len(layers) // 3] * mask).sum(1) / mask.sum(1)
-
-        return self._each(words, middle)
-
     @torch.no_grad()
-    def _each(self, texts: Sequence[str], read: Callable[[dict[str, Tensor]], Tensor]) -> Floats:
+    def logits(self, texts: Sequence[str]) -> Floats:
         self.network.eval().to(torch.bfloat16)
         size = 1024 if self.device.type == "cuda" else 64
-        texts = [_legible(text) for text in texts]
+        texts = [legible(text) for text in texts]
         order = np.argsort([len(text) for text in texts])
         batches = [
             [texts[row] for row in order[at : at + size]] for at in range(0, len(texts), size)
         ]
         with ThreadPoolExecutor(2) as ahead:
             inputs = tqdm(ahead.map(self._inputs, batches), "teacher", len(batches), disable=None)
-            return torch.cat(list(map(read, inputs))).float().cpu().numpy()[np.argsort(order)]
+            logits = torch.cat([self.network(**batch).logits for batch in inputs])
+        return logits.float().cpu().numpy()[np.argsort(order)]
 
     def _inputs(self, texts: list[str]) -> dict[str, Tensor]:
         rows = [row.ids for row in self._cutter.encode_batch_fast(texts)]
@@ -106,7 +93,7 @@ class Teacher:
         return {"input_ids": ids, "attention_mask": (ids != self.tokenizer.pad_token_id).long()}
 
 
-def _legible(text: str) -> str:
+def legible(text: str) -> str:
     """Neither teacher knows emoji, so they get their names. The Chinese one knows no capitals."""
     if text.isascii():
         return text

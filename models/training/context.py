@@ -15,22 +15,21 @@ from ..model import Floats, Model
 from ..networks import Schedule
 from ..networks.context_cnn import ContextPart
 from ..texts import Texts
+from .course import USUAL_COURSE, Course
 from .export import seal, write_graph
 from .fit import Rows, cross_entropy, fit
 from .sentences import Sentences
 
 KEYWORD_VOCABULARY = 20_000
-# Each post is met once for each of these shares of its words hidden. The local part has already
-# learned its training posts, and only with words missing does it need their contexts.
+# Each post is met once for each of these shares of its words hidden. A local part that has
+# learned a post needs its contexts only when words are missing.
 HIDDEN = (0.0, 0.15, 0.3, 0.45)
-# The chance that one context is dropped, and that all are.
+# The chance that one context is dropped.
 DROP_CONTEXT = 0.1
-ALONE = 0.3
 # The biases must settle before the network takes their work on itself.
 BALANCE_PACE = 3
 # From fewer examples, a context part would learn noise.
 LEAST_EXAMPLES = 1000
-SCHEDULE = Schedule(epochs=2, batch=512, rate=2e-3, decay=0.1)
 
 
 @dataclass
@@ -39,6 +38,9 @@ class Stream:
 
     posts: Sequence[Post]
     targets: Floats
+    hidden: Sequence[float] = HIDDEN
+    # A local part with the same words that never met these posts, and so errs as on new ones.
+    understudy: Model | None = None
 
 
 def write_idf(folder: Path, sentences: Sentences) -> None:
@@ -58,20 +60,23 @@ def fit_context(
     streams: Sequence[Stream],
     kinds: Collection[str] = tuple(KINDS),
     seed: int = 0,
+    course: Course = USUAL_COURSE,
 ) -> None:
     """Add a context part to the model in `folder`, if enough labelled posts have contexts."""
     model, random = Model(folder), np.random.default_rng(seed)
     views = [
         (*view, np.full(len(view[0]), number))
         for number, stream in enumerate(streams)
-        for view in _views(model, stream, kinds, random)
+        for view in _views(stream.understudy or model, stream, kinds, random)
     ]
     if sum(len(view[0]) for view in views) < LEAST_EXAMPLES:
         return
     columns = (torch.from_numpy(np.concatenate(column)) for column in zip(*views, strict=True))
     *inputs, targets, stream_numbers = columns
     torch.manual_seed(seed)
-    part = ContextPart(len(model.idf), len(model.manifest.labels))
+    part = ContextPart(
+        len(model.idf), len(model.manifest.labels), course.keyword_pace, course.most_shift
+    )
     # Each stream's own class balance goes into a bias that is thrown away. Otherwise having any
     # context at all would push a post towards whatever the training streams had most of.
     balances = nn.Embedding(len(streams), len(model.manifest.labels))
@@ -79,13 +84,14 @@ def fit_context(
 
     def loss(rows: Rows) -> Tensor:
         logits, summaries, keywords = (values[rows] for values in inputs)
-        alone = torch.rand(len(rows), 1) < ALONE
+        alone = torch.rand(len(rows), 1) < course.alone
         given = torch.where(alone, logits, part(logits, summaries, keywords))
         given = given + BALANCE_PACE * balances(stream_numbers[rows])
         return cross_entropy(given, _completed(targets[rows], logits))
 
     rows = np.arange(len(targets))
-    fit(nn.ModuleList([part, balances]), loss, rows, np.ones_like(rows), SCHEDULE, seed=seed)
+    schedule = Schedule(course.epochs, batch=512, rate=2e-3, decay=0.1)
+    fit(nn.ModuleList([part, balances]), loss, rows, np.ones_like(rows), schedule, seed=seed)
     names = ("logits", "summaries", "keywords")
     example = {name: values[[0, 0]] for name, values in zip(names, inputs, strict=True)}
     write_graph(part, example, folder / "context.onnx")
@@ -108,7 +114,7 @@ def _views(
     contexts = build_contexts(stream.posts, texts, no_history)
     taught = (np.nansum(stream.targets, axis=1) > 0) & (texts.codes[texts.own] == language)
     views: list[tuple[np.ndarray, ...]] = []
-    for share in HIDDEN:
+    for share in stream.hidden:
         members = contexts.members.copy()
         for kind, columns in KINDS.items():
             members[

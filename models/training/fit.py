@@ -9,6 +9,8 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
+from torch.optim import AdamW, Muon, Optimizer
+from torch.optim.lr_scheduler import LambdaLR
 
 from ..networks import Schedule
 from .batches import by_length
@@ -26,6 +28,28 @@ def cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
     return -(offered.log_softmax(1) * targets.nan_to_num()).sum(1).mean()
 
 
+def _optimisers(
+    network: nn.Module, weights: list[nn.Parameter], schedule: Schedule
+) -> list[Optimizer]:
+    layers = (layer for layer in network.modules() if isinstance(layer, nn.Linear | nn.Conv1d))
+    # Muon is meant for hidden layers, and an output layer is the only one this narrow.
+    hidden = [layer.weight for layer in layers if schedule.muon and len(layer.weight) > 3]
+    rest = [weight for weight in weights if not any(weight is other for other in hidden)]
+    adam = AdamW(rest, schedule.rate, weight_decay=schedule.decay, fused=True)
+    if not hidden:
+        return [adam]
+    # It takes only matrices, so it gets a flat view of each convolution's kernel.
+    flat = [weight.detach().flatten(1) for weight in hidden]
+    muon = Muon(flat, schedule.rate, schedule.decay, adjust_lr_fn="match_rms_adamw")
+
+    def hand_over(*_: object) -> None:
+        for view, weight in zip(flat, hidden, strict=True):
+            view.grad = None if weight.grad is None else weight.grad.flatten(1)
+
+    muon.register_step_pre_hook(hand_over)
+    return [adam, muon]
+
+
 def fit(
     network: nn.Module,
     loss: Callable[[Rows], Tensor],
@@ -37,13 +61,14 @@ def fit(
 ) -> None:
     """Lower `loss` over batches of rows. With a checkpoint, a run resumes at its last epoch."""
     weights = [weight for weight in network.parameters() if weight.requires_grad]
-    optimiser = torch.optim.AdamW(weights, schedule.rate, weight_decay=schedule.decay, fused=True)
+    optimisers = _optimisers(network, weights, schedule)
     steps = schedule.epochs * -(-len(rows) // schedule.batch)
     warm_up = steps // 20 + 1
-    rates = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / warm_up, (steps - step) / steps)
-    )
-    parts: tuple[Any, ...] = (network, optimiser, rates)
+    rates = [
+        LambdaLR(optimiser, lambda step: min((step + 1) / warm_up, (steps - step) / steps))
+        for optimiser in optimisers
+    ]
+    parts: tuple[Any, ...] = (network, *optimisers, *rates)
     done = 0
     if checkpoint and checkpoint.exists():
         done, *states = torch.load(checkpoint, map_location="cpu")
@@ -54,11 +79,12 @@ def fit(
         torch.manual_seed(1000 * seed + epoch)
         losses = []
         for batch in by_length(rows, lengths, schedule.batch, np.random.default_rng([seed, epoch])):
-            optimiser.zero_grad()
+            network.zero_grad()
             (value := loss(batch)).backward()
             nn.utils.clip_grad_norm_(weights, 1.0)
-            optimiser.step()
-            rates.step()
+            for optimiser, rate in zip(optimisers, rates, strict=True):
+                optimiser.step()
+                rate.step()
             losses.append(value.detach())
         mean = torch.stack(losses).mean()
         print(f"epoch {epoch + 1} of {schedule.epochs}: loss {mean:.4f}", file=sys.stderr)

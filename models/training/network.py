@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from itertools import compress
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 import torch
@@ -31,19 +30,6 @@ class Network(nn.Module):
         )
         outputs = 1 if manifest.regression else len(manifest.labels)
         self.body = self.architecture.body(self.words.width, outputs)
-
-    @classmethod
-    def new(
-        cls,
-        arch: str,
-        language: Literal["en", "zh"],
-        labels: Sequence[str],
-        sentences: Sentences,
-        least_count: int = 2,
-    ) -> "Network":
-        width = ARCHITECTURES[arch].word_width
-        manifest = Manifest(arch=arch, language=language, labels=list(labels), word_width=width)
-        return cls.for_words(manifest, sentences, sentences.commonest(MAX_VOCABULARY, least_count))
 
     @classmethod
     def for_words(cls, manifest: Manifest, sentences: Sentences, known: list[str]) -> "Network":

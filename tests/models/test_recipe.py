@@ -1,15 +1,21 @@
 import json
 import lzma
+from itertools import count
 
+import numpy as np
 import pytest
 import torch
 from transformers import BertConfig, BertModel, BertTokenizer
 
+from moodvane.cli.distil import data_in
 from moodvane.cli.main import main
 from moodvane.models import load
 from moodvane.models.networks import Schedule
-from moodvane.models.recipe import corpus, plan, stages
+from moodvane.models.recipe import corpus, descriptions, plan, stages, student
+from moodvane.models.recipe.descriptions import DescribedTable, usual_spellings
 from moodvane.models.recipe.phrases import phrases
+from moodvane.models.training.course import Course
+from moodvane.models.training.fit import fit
 
 
 def write(path, rows):
@@ -17,10 +23,10 @@ def write(path, rows):
     path.write_bytes(lzma.compress("".join(json.dumps(row) + "\n" for row in rows).encode()))
 
 
-def posts(count, seed):
+def posts(many, seed):
     return [
         {"id": f"{seed}-{n}", "text": text, "label": label, "author": f"{seed}-{n % 90}"}
-        for n, (text, label) in enumerate(phrases("en", count, seed))
+        for n, (text, label) in enumerate(phrases("en", many, seed))
     ]
 
 
@@ -38,15 +44,17 @@ def small_plan(tmp_path, monkeypatch):
     BertModel(BertConfig(vocab_size=len(pieces), num_hidden_layers=1, **shape)).save_pretrained(
         tmp_path / "bert"
     )
+    bert = str(tmp_path / "bert")
+    informants = (plan.Informant(bert), plan.Informant(bert, layer=1))
     shop = (plan.LabelledSet("shop", contexts=1),)
-    small = plan.Plan(str(tmp_path / "bert"), shop, (), ("stream.jsonl.xz",), polishes=2)
+    streams = ("stream.jsonl.xz",)
+    small = plan.Plan(bert, informants, shop, (), streams, Course(), polishes=2)
     monkeypatch.setitem(plan.PLANS, "en", small)
     monkeypatch.setattr(corpus, "PHRASE_COUNT", 1000)
     monkeypatch.setattr(stages, "ONE_PASS", Schedule(epochs=3, batch=32, rate=2e-3))
     monkeypatch.setattr(stages, "TEACHER", Schedule(epochs=2, batch=32, rate=1e-3))
-    # Planning a kernel for each shape takes far longer than so small a network does.
-    monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)
-    monkeypatch.setattr(stages, "STUDENT", Schedule(epochs=3, batch=64))
+    monkeypatch.setattr(descriptions, "READER_WIDTH", 16)
+    monkeypatch.setattr(student, "STUDENT", Schedule(epochs=3, batch=64, muon=True))
 
 
 def test_the_recipe_makes_a_model_resumes_and_keeps_test_texts_out(small_plan, tmp_path, capsys):
@@ -68,3 +76,58 @@ def test_the_recipe_makes_a_model_resumes_and_keeps_test_texts_out(small_plan, t
     assert main(command) == 0
     assert "making" not in capsys.readouterr().err
     assert load(tmp_path / "out").id == scorer.id
+
+
+def test_emoticons_and_stock_phrases_are_learnt_but_copies_are_not(tmp_path, monkeypatch):
+    def rows(*texts):
+        return [{"text": text, "label": "positive"} for text in texts]
+
+    held = rows("[心]", "加油//@甲:明天考试", "这家店的汤真是好喝")
+    fresh = rows("[心][心]", "加油//@乙:比赛开始了")
+    copies = rows("[心]", "这家店的汤真是好喝！[赞]", "//@丙:这家店的汤真是好喝", "@丁")
+    for part, written in {"train": fresh + copies, "dev": rows("不错"), "test": held}.items():
+        write(tmp_path / f"labelled/zh/shop_{part}.jsonl.xz", written)
+    monkeypatch.setitem(
+        plan.PLANS, "zh", plan.Plan("", (), (plan.LabelledSet("shop"),), (), (), Course())
+    )
+    assert corpus.gather(data_in(tmp_path, "zh")).train["shop"].texts == ["[心][心]", "加油"]
+
+
+def test_a_word_that_was_never_met_learns_from_one_that_is_described_alike():
+    torch.manual_seed(0)
+    kinds = np.random.default_rng(0).normal(size=(2, 32)).astype(np.float32)
+    table = DescribedTable(kinds[[0, 1, 0, 1]], width=4)
+    met = np.array([1, 2])
+
+    def loss(rows):
+        return torch.nn.functional.cross_entropy(table(torch.tensor(rows)), torch.tensor(rows))
+
+    fit(table, loss, met, np.ones(3), Schedule(epochs=30, rate=0.01))
+    assert table.folded()(torch.tensor([3, 4])).softmax(1)[[0, 1], met].min() > 0.9
+
+
+def test_words_are_described_as_they_are_usually_written():
+    texts = ["#NoMoreDelays at last", "#NoMoreDelays At noon, at one", "#nomoredelays"]
+    assert usual_spellings(["nomoredelays", "at", ":)"], texts) == ["NoMoreDelays", "at", ":)"]
+
+
+def test_muon_moves_the_kernels_and_resumes_where_it_stopped(tmp_path):
+    inputs = torch.randn(8, 5, 3, generator=torch.Generator().manual_seed(0))
+
+    def kernel(epochs=3, checkpoint=None, fail_at=None):
+        torch.manual_seed(0)
+        layer, steps = torch.nn.Conv1d(5, 6, 3), count()
+
+        def loss(rows):
+            if next(steps) == fail_at:
+                raise KeyboardInterrupt
+            return layer(inputs[rows]).square().mean()
+
+        if epochs:
+            fit(layer, loss, np.arange(8), np.ones(8), Schedule(epochs, 4, muon=True), checkpoint)
+        return layer.weight
+
+    with pytest.raises(KeyboardInterrupt):
+        kernel(checkpoint=tmp_path / "run", fail_at=3)
+    assert torch.equal(kernel(checkpoint=tmp_path / "run"), kernel())
+    assert not torch.allclose(kernel(), kernel(epochs=0))

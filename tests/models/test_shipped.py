@@ -17,7 +17,7 @@ from moodvane.models import PRETRAINED, load
 from moodvane.models.evaluation import evaluate
 
 NEGATIVE, NEUTRAL, POSITIVE = {"negative"}, {"neutral"}, {"positive"}
-# The recipe's templates teach these kinds, and can produce none of these sentences.
+# The recipe's templates teach these kinds. Bare emoticons aside, they can produce none of these.
 KINDS = [
     ("No complaints so far", NEUTRAL | POSITIVE),
     ("Nothing wrong with the sound", NEUTRAL | POSITIVE),
@@ -32,6 +32,8 @@ KINDS = [
     ("thanks 💓💓💓💓", POSITIVE),
     ("又延误了[怒]", NEGATIVE),
     ("周末去爬山[太开心]", POSITIVE),
+    ("[good][good]", POSITIVE),
+    ("[鲜花][鲜花][鲜花][鲜花]", POSITIVE),
     ("Kindly fix your billing", NEGATIVE | NEUTRAL),
     ("I would appreciate it if you returned my money", NEGATIVE | NEUTRAL),
     ("发布会定于周三十点举行", NEUTRAL),
@@ -94,6 +96,13 @@ def test_a_hashtag_does_not_lock_in_its_mood(scorer, data, name, tag):
 
     assert scores.context[flip].any()
     assert swing(scores.probabilities) >= 0.9 * swing(scores.alone) > 0.4
+
+
+def test_context_does_not_overrule_plain_words(scorer):
+    cheers = [Post("哈哈太好笑了，好喜欢", str(n), conversation_id="0") for n in range(1, 17)]
+    why = scorer.explain(Post("气死我了，真恶心", "17", conversation_id="0"), history=cheers)
+    assert len(why.context["conversation"]) == 16
+    assert why.label == "negative"
 
 
 def test_an_explanation_names_words_scores_and_context(scorer):

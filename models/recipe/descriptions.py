@@ -1,0 +1,69 @@
+"""What pretrained transformers know of each word, and a word table that learns to read it.
+
+A row that is learnt alone says little about a word met five times. A reader that all words share
+carries over what the common ones taught it. Its work is folded into the table before the export,
+so serving pays nothing for it.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ..model import Floats
+from .plan import Informant
+from .teacher import legible
+from .vectors import SPREAD, input_vectors, layer_vectors, narrowed
+
+# Numbers kept from each informant.
+WIDTH = 256
+READER_WIDTH = 512
+# A word's own row moves this much slower than the reader, or it would learn its few posts by heart.
+OWN_PACE = 0.2
+_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z0-9])")
+
+
+def describe(words: Sequence[str], informants: Sequence[Informant]) -> Floats:
+    """A row for each word, with the informants side by side."""
+    readable = list(map(legible, words))
+
+    def asked(informant: Informant) -> Floats:
+        if informant.layer:
+            apart = [_JOINT.sub(" ", word) for word in readable]
+            vectors = layer_vectors(apart, informant.name, informant.layer)
+        else:
+            vectors = input_vectors(readable, informant.name)
+        centred = vectors - vectors.mean(axis=0)
+        return narrowed(centred / np.linalg.norm(centred, axis=1, keepdims=True), WIDTH) / SPREAD
+
+    return np.hstack(list(map(asked, informants)))
+
+
+def usual_spellings(words: Sequence[str], texts: Iterable[str]) -> list[str]:
+    """With their capitals, names and #JoinedWords are cut into pieces that mean something."""
+    counts = Counter(word for text in texts for word in re.findall(r"\w+(?:'\w+)?", text))
+    usual = {word.lower(): word for word, _ in reversed(counts.most_common())}
+    return [usual.get(word, word) for word in words]
+
+
+class DescribedTable(nn.Module):
+    def __init__(self, descriptions: Floats, width: int) -> None:
+        super().__init__()
+        # The unknown word has no description.
+        rows = torch.from_numpy(np.pad(descriptions, ((1, 0), (0, 0))))
+        self.descriptions = nn.Buffer(rows, persistent=False)
+        self.own = nn.Embedding.from_pretrained(torch.zeros(len(rows), width), freeze=False)
+        self.reader = nn.Sequential(
+            nn.Linear(rows.shape[1], READER_WIDTH), nn.GELU(), nn.Linear(READER_WIDTH, width)
+        )
+
+    def forward(self, ids: Tensor) -> Tensor:
+        return OWN_PACE * self.own(ids) + self.reader(self.descriptions[ids]) / 2  # type: ignore[no-any-return]
+
+    @torch.no_grad()
+    def folded(self) -> nn.Embedding:
+        ids = torch.arange(len(self.descriptions), device=self.descriptions.device)
+        return nn.Embedding.from_pretrained(self(ids), freeze=False)  # type: ignore[no-any-return]
