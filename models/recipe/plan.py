@@ -60,7 +60,7 @@ PLANS = {
         ),
         unlabelled=("unlabelled/en_tweets.jsonl.xz",),
         streams=("streams/x_threads.jsonl.xz",),
-        course=Course(epochs=8, keyword_pace=0.05, most_shift=1.25),
+        course=Course(epochs=20, keyword_pace=0.05, most_shift=1.25),
     ),
     "zh": Plan(
         "google-bert/bert-base-chinese",

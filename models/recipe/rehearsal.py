@@ -1,7 +1,7 @@
 """A last gentle pass over the template phrases, with their own labels.
 
-The teacher is itself fooled by some of them, such as polite complaints. Real posts are mixed in with
-the student's own scores, so that nothing else moves. It is quick on a CPU: after editing a
+The teacher is itself fooled by some of them, such as polite complaints. Real posts are mixed in
+with the student's own scores, so that nothing else moves. It is quick on a CPU: after editing a
 template, delete the work folder's `rehearsed-*` and run the recipe again.
 """
 
