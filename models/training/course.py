@@ -10,7 +10,7 @@ class Course:
     alone: float = 0.3
     # Below 1 where labelled contexts are few, or their keywords would be learnt by heart.
     keyword_pace: float = 1.0
-    # How far a logit can be moved. Near 1, contexts settle doubts and never overrule plain words.
+    # How far a logit can be moved. Near 1, contexts settle doubts and leave sure labels be.
     most_shift: float = 100.0
 
 

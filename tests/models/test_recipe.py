@@ -33,7 +33,7 @@ def posts(many, seed):
 @pytest.fixture
 def small_plan(tmp_path, monkeypatch):
     """A made-up data folder, and a teacher small enough to train in a test."""
-    write(tmp_path / "data/labelled/en/shop_train.jsonl.xz", posts(600, 1))
+    write(tmp_path / "data/labelled/en/shop_train.jsonl.xz", posts(1200, 1))
     secret = {"text": "Quixotic zeppelins, @one http://t.co/a", "label": "neutral"}
     write(tmp_path / "data/labelled/en/shop_test.jsonl.xz", [secret])
     write(tmp_path / "data/stream.jsonl.xz", [*posts(300, 2), {"text": "quixotic zeppelins @two"}])
