@@ -56,14 +56,13 @@ def test_training_without_torch_names_the_install_command(tmp_path):
 
 def test_a_shipped_model_learns_a_users_jargon(tmp_path, capsys):
     things = [f"{a} {b}" for a in ("my", "the", "this", "our") for b in "abcdefghijklmnopqrstuvwxy"]
-    # A model may guess a made-up word by its spelling, but not that "listed" is bad news here.
-    verdicts = {"listed": "Negative", "quaffled": "Positive", "zorbed": "Neutral"}
+    verdicts = {"zorbed": "Negative", "quaffled": "Positive", "listed": "Neutral"}
     rows = [f"{thing} got {word};{label}" for thing in things for word, label in verdicts.items()]
     (labelled := tmp_path / "labelled.csv").write_text("\n".join(["Text;Sentiment", *rows]))
     out = str(tmp_path / "model")
     assert main(["train", str(labelled), "--from", "en", "--out", out, "--json"]) == 0
     figures = json.loads(capsys.readouterr().out)
-    assert figures["before"]["accuracy"] < 70 < 90 < figures["after"]["accuracy"]
+    assert figures["before"]["accuracy"] < 80 < 95 < figures["after"]["accuracy"]
     assert [post.label for post in load(out).score(["I love it", "I hate it"])] == [
         "positive",
         "negative",
