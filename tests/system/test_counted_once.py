@@ -46,7 +46,12 @@ def test_nothing_expires_under_a_worker_that_is_years_behind(commands, configure
     settings = commands.folder / "moodvane.toml"
     settings.write_text(settings.read_text().replace("seconds = 3", "seconds = 600"))
     store, slow, fast = redis.store(), commands.start("worker"), commands.start("worker")
-    wait_for(lambda: busy_workers(store) == 2, slow, fast)
+
+    # Frozen before its part in the rebalance is over, a worker would hold up the other one too.
+    def shares():
+        return [report.numbers.get("partitions") for report in store.health.roles()]
+
+    wait_for(lambda: shares() == [3, 3], slow, fast)
 
     # It keeps its partitions, which looked idle until the archive came.
     slow.send_signal(signal.SIGSTOP)
