@@ -6,7 +6,7 @@ Each stage keeps its result in the work folder, and is skipped if it is there.
 import gzip
 import sys
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -44,6 +44,8 @@ class Recipe:
     def __init__(self, data: Data, language: Literal["en", "zh"], work: Path, extra: int) -> None:
         self.data, self.language, self.work, self.extra = data, language, work, extra
         work.mkdir(parents=True, exist_ok=True)
+        # A teacher labels many shards, and is read from disk once.
+        self._loaded = cache(Teacher)
 
     @cached_property
     def corpus(self) -> Corpus:
@@ -119,7 +121,7 @@ class Recipe:
     def _logits(self, teacher: str, name: str, texts: list[str]) -> Floats:
         def make(path: Path) -> None:
             folder = self._general_teacher() if teacher == "general" else self._polished_teacher()
-            np.save(path, Teacher(folder).logits(texts).astype(np.float16))
+            np.save(path, self._loaded(folder).logits(texts).astype(np.float16))
 
         return np.load(cached(self.work / f"{teacher}-{name}.npy", make)).astype(np.float32)  # type: ignore[no-any-return]
 
