@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PACKAGES := core ingest models store alerts worker dashboard cli
+PACKAGES := core ingest models store analysis alerts worker api dashboard cli
 KAFKA_JARS := .cache/kafka/fetched
 SHORT_BENCHMARKS := scoring pipeline topics reading kafka_worker
 
@@ -40,7 +40,8 @@ lint:
 types:
 	mkdir -p .cache/types/moodvane
 	for package in $(PACKAGES); do ln -sfn ../../../$$package .cache/types/moodvane/$$package; done
-	MYPYPATH=.cache/types $(BIN)/mypy $(PACKAGES:%=-p moodvane.%)
+	ln -sf ../../../package/__init__.py .cache/types/moodvane/
+	MYPYPATH=.cache/types $(BIN)/mypy -p moodvane
 
 browser:
 	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null \

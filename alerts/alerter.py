@@ -16,16 +16,16 @@ import msgspec
 from msgspec import Struct, field
 
 from ..core.config import Config
+from ..core.durations import DAY, HOUR, MINUTE
 from ..core.incident import Incident
-from ..store.incidents import Incidents
-from ..store.outbox import Outbox
+from ..store.redis.incidents import Incidents
+from ..store.redis.outbox import Outbox
+from ..store.redis.transaction import Conflict
 from ..store.store import Store
-from ..store.transaction import Conflict
 from .announcing import announce
-from .detectors.bucket import DAY, HOUR, MINUTE
+from .detector_state import DetectorState, judge_days
 from .feed import minute_buckets
 from .silences import Silences
-from .watched import WatchedTopics, judge_days
 
 # A long stretch is read in spans that grow and shrink to hold about this many buckets.
 BUCKETS_A_READ = 200_000
@@ -33,9 +33,9 @@ BUCKETS_A_READ = 200_000
 GRACE_SECONDS = 2 * MINUTE
 
 
-class Memory(Struct):
+class AlerterState(Struct):
     silences: Silences
-    topics: WatchedTopics = field(default_factory=WatchedTopics)
+    topics: DetectorState = field(default_factory=DetectorState)
     settled: float | None = None
 
 
@@ -43,7 +43,7 @@ class Alerter:
     def __init__(self, store: Store, config: Config, notify: bool = False) -> None:
         self._store, self._settings, self._incidents = store, config.alerts, Incidents(store)
         self._channels = config.alerts.channels if notify else ()
-        self._memory: Memory | None = None
+        self._memory: AlerterState | None = None
         self._version: bytes | None = None
         self._judged: object = None
         self._started: float | None = None
@@ -81,7 +81,7 @@ class Alerter:
                 self._commit(memory, found)
                 self._judged = news
 
-    def _listen(self, memory: Memory, accepted: int, now: float) -> None:
+    def _listen(self, memory: AlerterState, accepted: int, now: float) -> None:
         silences, sources = memory.silences, self._store.sources()
         silences.least = self._settings.silence_minutes * MINUTE
         silences.listen(sources, accepted, now)
@@ -89,7 +89,7 @@ class Alerter:
         if now - self._started >= min(GRACE_SECONDS, silences.least):
             self._commit(memory, silences.live(sources, now))
 
-    def _settle(self, memory: Memory, until: float, archive: bool = False) -> None:
+    def _settle(self, memory: AlerterState, until: float, archive: bool = False) -> None:
         first, until = self._store.status().first, _minute(until)
         if first is None:
             return
@@ -100,28 +100,30 @@ class Alerter:
             buckets = minute_buckets(self._store, start, end)
             changed = memory.topics.learn(self._store, buckets, start, end)
             if archive:
-                changed += memory.silences.in_archive(one.time for one in buckets[0] if one.voices)
+                changed += memory.silences.in_archive(one.time for one in buckets[0] if one.folded)
             memory.settled = start = end
             self._commit(memory, changed, learned=True)
             few = sum(map(len, buckets.values())) < BUCKETS_A_READ
             self._span = min(self._span * 2, 64 * DAY) if few else _minute(self._span / 2) + MINUTE
 
     @contextmanager
-    def _recalled(self) -> Iterator[Memory]:
+    def _recalled(self) -> Iterator[AlerterState]:
         """After any failure, what is in this process may be ahead of the store, and is dropped."""
         memory, self._memory = self._memory, None
         if memory is None or self._version != self._incidents.memory_version():
             (self._version, stored), self._judged = self._incidents.memory(), None
             memory = (
-                msgspec.msgpack.decode(stored, type=Memory)
+                msgspec.msgpack.decode(stored, type=AlerterState)
                 if stored
-                else Memory(Silences(self._settings.silence_minutes * MINUTE))
+                else AlerterState(Silences(self._settings.silence_minutes * MINUTE))
             )
         with suppress(Conflict):
             yield memory
             self._memory = memory
 
-    def _commit(self, memory: Memory, touched: Sequence[Incident], learned: bool = False) -> None:
+    def _commit(
+        self, memory: AlerterState, touched: Sequence[Incident], learned: bool = False
+    ) -> None:
         stored = {one.id: one for one in self._incidents.get([one.id for one in touched])}
         muted = self._incidents.mutes() if touched else {}
         changed, deliveries = [], []
@@ -132,12 +134,12 @@ class Alerter:
             if incident != before:
                 changed.append(incident)
         if changed or learned:
-            change, version = self._store.transaction(), urandom(8)
+            transaction, version = self._store.transaction(), urandom(8)
             encoded = msgspec.msgpack.encode(memory)
-            self._incidents.save_memory(change, self._version, version, encoded)
-            self._incidents.save(change, changed)
-            Outbox(self._store).add(change, deliveries)
-            change.commit()
+            self._incidents.save_memory(transaction, self._version, version, encoded)
+            self._incidents.save(transaction, changed)
+            Outbox(self._store).add(transaction, deliveries)
+            transaction.commit()
             self._version = version
 
 

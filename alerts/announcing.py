@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from ..core.incident import Delivery, Event, Incident
+from ..core.incident import AlertDelivery, Event, Incident
 from ..core.settings.alerts import ChannelSettings
 
 
@@ -12,7 +12,7 @@ def announce(
     muted: Collection[str],
     channels: Sequence[ChannelSettings],
     now: float,
-) -> list[Delivery]:
+) -> list[AlertDelivery]:
     """Notes in the incident what has been told. One that outlasts a mute is told of then."""
     if incident.topic in muted:
         return []
@@ -27,7 +27,9 @@ def announce(
 
     names = {"escalated": f"escalated-{incident.level}"}
     return [
-        Delivery(f"{incident.id}-{names.get(event, event)}", channel.name, incident.id, event, now)
+        AlertDelivery(
+            f"{incident.id}-{names.get(event, event)}", channel.name, incident.id, event, now
+        )
         for event in events
         for channel in channels
         if incident.kind == "silence" or not channel.topics or incident.topic in channel.topics

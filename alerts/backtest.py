@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from ..core.incident import Incident
 from ..core.settings.topics import Sensitivity, Topic
-from ..ingest.series import Series
+from ..ingest.series import CountSeries
 from .detectors.bucket import Bucket
+from .topic_detectors import TopicDetectors
 from .tracker import PRESETS, Tracker
-from .watch import Watch
 
 
 class Backtest(NamedTuple):
@@ -17,11 +17,11 @@ class Backtest(NamedTuple):
     counts: dict[Sensitivity, int]
 
 
-def backtest_series(series: Series, topic: Topic) -> Backtest:
+def backtest_series(series: CountSeries, topic: Topic) -> Backtest:
     """Each row is taken as a bucket that ends at its time."""
     rows = zip(series.times, series.values, strict=True)
     buckets = (Bucket(time, value, value) for time, value in rows if value)
-    findings, end = Watch.for_width(series.width).feed(buckets, topic), series.times[-1]
+    findings, end = TopicDetectors.for_width(series.width).feed(buckets, topic), series.times[-1]
     found = {
         preset: Tracker.for_width(topic.name, series.width).follow(findings, preset, end)
         for preset in PRESETS

@@ -12,12 +12,12 @@ from redis.exceptions import LockError
 
 from ..core import metrics
 from ..core.config import Config
-from ..core.incident import Delivery, Evidence
-from ..store.incidents import Incidents
-from ..store.outbox import Outbox
+from ..core.durations import DAY
+from ..core.incident import AlertDelivery, Evidence
+from ..store.redis.incidents import Incidents
+from ..store.redis.outbox import Outbox
 from ..store.store import Store
 from .channels import Channel, SendError, check_channels
-from .detectors.bucket import DAY
 from .evidence import gather
 from .message import compose
 
@@ -38,7 +38,7 @@ class Courier:
         self._lease = self._outbox.lease()
         self._channels = {channel.name: channel for channel in check_channels(config.alerts)}
         self._threads = ThreadPoolExecutor(max(1, len(self._channels)), "courier")
-        self._under_way: dict[str, tuple[Delivery, Future[SendError | None]]] = {}
+        self._under_way: dict[str, tuple[AlertDelivery, Future[SendError | None]]] = {}
         self._free_at = dict.fromkeys(self._channels, 0.0)
 
     def turn(self, patience: float = 1.0) -> bool:
@@ -66,7 +66,7 @@ class Courier:
         except LockError:
             return bool(self._lease.acquire())
 
-    def _due(self, waiting: list[Delivery]) -> Iterator[Delivery]:
+    def _due(self, waiting: list[AlertDelivery]) -> Iterator[AlertDelivery]:
         now, behind = self._clock(), set()
         for delivery in waiting:
             name = delivery.channel
@@ -83,7 +83,7 @@ class Courier:
                 if now >= max(delivery.retry_at, self._free_at[name]):
                     yield delivery
 
-    def _send(self, channel: Channel, delivery: Delivery) -> SendError | None:
+    def _send(self, channel: Channel, delivery: AlertDelivery) -> SendError | None:
         store = self._store
         try:
             for incident in Incidents(store).get([delivery.incident]):

@@ -8,12 +8,12 @@ from math import ceil
 from typing import Literal
 
 from ..core.copies import fold_copies, said
+from ..core.durations import DAY, MINUTE
 from ..core.incident import Evidence, Incident, Sample
 from ..core.query import any_of
 from ..store.columns import StoredPost
 from ..store.search import Selection
 from ..store.store import Store
-from .detectors.bucket import DAY, MINUTE
 from .terms import rising_terms
 
 POSTS, TERMS, SAMPLES = 1000, 6, 3

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from .detectors.bucket import DAY
+from ..core.durations import DAY
 from .detectors.pattern import DailyPattern
 
 HISTORY_SECONDS = 14 * DAY

@@ -8,13 +8,14 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
+from ..core.durations import DAY, MINUTE
 from ..core.incident import Finding
 from ..core.query import any_of
 from ..store.columns import flat, pairs
+from ..store.redis.topics import TrackedTopic
 from ..store.search import Selection
 from ..store.store import Store
-from ..store.topics import TrackedTopic
-from .detectors.bucket import DAY, MINUTE, Bucket
+from .detectors.bucket import Bucket
 
 
 def minute_buckets(
@@ -39,7 +40,7 @@ def day_buckets(store: Store, topic: str, start: float, end: float) -> list[Buck
 def without_date_only(
     store: Store, topic: str, buckets: list[Bucket], start: float, end: float
 ) -> list[Bucket]:
-    """Posts with no time of day are no voices, but they do all fall in one minute."""
+    """Posts with no time of day are not in the folded count, but they do all fall in one minute."""
     table = store.posts.table(Selection(start, end, topic), ["time", "date_only"])
     undated = Counter(_minute_ends(flat(table, "time")[flat(table, "date_only")]))
     return [replace(bucket, posts=bucket.posts - undated[bucket.time]) for bucket in buckets]

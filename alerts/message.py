@@ -6,11 +6,11 @@ from zoneinfo import ZoneInfo
 
 from msgspec import Struct
 
-from ..core.incident import Delivery, Event, Evidence, Incident
+from ..core.durations import HOUR
+from ..core.incident import AlertDelivery, Event, Evidence, Incident
 from ..core.settings.alerts import Language
 from ..core.settings.dashboard import DashboardSettings
 from ..core.text import printable
-from .detectors.bucket import HOUR
 from .wording import describe, headline, phrase
 
 SAMPLE_CHARACTERS = 140
@@ -49,7 +49,7 @@ def inert(text: str, most: int = SAMPLE_CHARACTERS) -> str:
 
 
 def compose(
-    delivery: Delivery,
+    delivery: AlertDelivery,
     incident: Incident,
     evidence: Evidence,
     language: Language,

@@ -14,8 +14,8 @@ from redis import RedisError
 from ..core import metrics
 from ..core.config import Config
 from ..core.errors import MoodvaneError
-from ..store.connection import explain
-from ..store.incidents import Incidents
+from ..store.redis.connection import explain
+from ..store.redis.incidents import Incidents
 from ..store.store import Store
 from .alerter import Alerter
 from .delivery import Courier

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
+from ..core.durations import MINUTE
 from ..core.incident import Finding, Incident
 from ..core.source_status import SourceStatus
-from .detectors.bucket import MINUTE
 from .detectors.silence import Pulse
 from .tracker import open_incident
 

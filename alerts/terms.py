@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from math import log
 from pathlib import Path
 
-from ..models.text import words
+from ..models.tokenize import words
 
 LEAST_POSTS = 3
 # Terms that rose by less than chance would give are left out: this is about three deviations.

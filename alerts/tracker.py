@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from msgspec import Struct
 from xxhash import xxh3_64_hexdigest
 
+from ..core.durations import HOUR, MINUTE
 from ..core.incident import Finding, Incident
 from ..core.settings.topics import Sensitivity
-from .detectors.bucket import HOUR, MINUTE
 
 # The strength that opens an incident.
 PRESETS: dict[Sensitivity, float] = {"low": 1.4, "normal": 1.0, "high": 0.8}

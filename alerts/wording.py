@@ -1,5 +1,6 @@
 """An incident in words, in English and Chinese. Everything here is plain text."""
 
+from ..core.durations import DAY
 from ..core.incident import Finding, Incident
 from ..core.settings.alerts import Language
 
@@ -73,6 +74,6 @@ def describe(finding: Finding, language: Language) -> str:
 def _span(seconds: float, language: Language) -> str:
     if seconds < 2 * 3600:
         return phrase("minutes", language).format(max(1, seconds / 60))
-    if seconds < 2 * 86_400:
+    if seconds < 2 * DAY:
         return phrase("hours", language).format(seconds / 3600)
-    return phrase("days", language).format(seconds / 86_400)
+    return phrase("days", language).format(seconds / DAY)

@@ -17,7 +17,7 @@ import numpy as np
 from benchmarks.peers import DATA
 from moodvane.alerts import tracker
 from moodvane.alerts.backtest import backtest_series
-from moodvane.alerts.detectors import bar, volume
+from moodvane.alerts.detectors import adaptive_threshold, volume
 from moodvane.core.settings.topics import Topic
 from moodvane.ingest.series import read_series
 
@@ -77,7 +77,7 @@ def held_out(cases):
     for margin, clip, youth, news in product(MARGINS, CLIPS, YOUTHS, NEWS):
         with (
             patch.multiple(volume, MARGIN=margin, YOUTH=youth, ALWAYS_NEWS=news),
-            patch.multiple(bar, CLIP=clip),
+            patch.multiple(adaptive_threshold, CLIP=clip),
         ):
             grid.append(scores(cases))
     grid, chosen = np.array(grid), []

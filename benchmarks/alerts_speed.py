@@ -17,9 +17,10 @@ from moodvane.core.config import Config
 from moodvane.core.post import Post
 from moodvane.core.settings.topics import Topic
 from moodvane.models import load
-from moodvane.store.embedded import embedded_server
+from moodvane.store.embedded.server import embedded_server
 from moodvane.store.store import Store, connect
 from moodvane.worker.pipeline import Delivery, Pipeline
+from moodvane.worker.topic_backfill import sync_topics
 
 START, MINUTES, TOPICS_A_POST, POSTS_A_MINUTE = 1_767_225_600, 150, 20, 500
 NAMES = ["q" + "".join(letters) for letters in product(ascii_lowercase[:10], repeat=3)]
@@ -42,7 +43,7 @@ def check_seconds(store):
         return time.process_time() + server["used_cpu_user"] + server["used_cpu_sys"]
 
     store.start("live")
-    store.topics.sync([Topic(name, name) for name in NAMES])
+    sync_topics(store, [Topic(name, name) for name in NAMES])
     pipeline, alerter, random = Pipeline(store, load()), Alerter(store, Config()), Random(0)
     for minute in range(MINUTES):
         pipeline.process([Delivery("posts", list(posts_of(minute, random)))])

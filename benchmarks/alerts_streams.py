@@ -12,8 +12,8 @@ from scipy.signal import lfilter
 
 from benchmarks.peers import DATA
 from moodvane.alerts.detectors.bucket import Bucket
+from moodvane.alerts.topic_detectors import TopicDetectors
 from moodvane.alerts.tracker import PRESETS, Tracker
-from moodvane.alerts.watch import Watch
 from moodvane.core.settings.topics import Topic
 from moodvane.ingest.labelled import read_labelled
 from moodvane.models import load
@@ -43,14 +43,14 @@ def buckets(random, pool, rates, shares, first=0, echoes=None):
     """`echoes` are the reposts that are left after folding, as sums like the pool's rows."""
     counts = random.poisson([rates * (1 - shares), rates * shares])
     sums = np.zeros((len(rates), 3)) if echoes is None else echoes
-    voices = counts.sum(axis=0) + sums[:, 0]
+    folded = counts.sum(axis=0) + sums[:, 0]
     for rows, count in zip(pool, counts, strict=True):
         drawn = rows[random.integers(len(rows), size=count.sum())]
         running = np.vstack([[0, 0, 0], drawn.cumsum(axis=0)])[np.append(0, count.cumsum())]
         sums = sums + np.diff(running, axis=0)
     times = START + 60 * (first + 1 + np.arange(len(rates)))
-    columns = times, voices, voices, *sums[:, :2].round().astype(int).T, sums[:, 2]
-    return list(map(Bucket, *(column[voices > 0].tolist() for column in columns)))
+    columns = times, folded, folded, *sums[:, :2].round().astype(int).T, sums[:, 2]
+    return list(map(Bucket, *(column[folded > 0].tolist() for column in columns)))
 
 
 def wander(random, minutes, hours):
@@ -82,7 +82,7 @@ def incidents(findings):
 def false_alerts(random, pool, rate, months):
     """A topic-month, counted from each topic's first minute."""
     found = [
-        incidents(Watch.for_width(60).feed(calm(random, pool, rate, MONTH), TOPIC))
+        incidents(TopicDetectors.for_width(60).feed(calm(random, pool, rate, MONTH), TOPIC))
         for _ in range(months)
     ]
     return {preset: np.mean([len(month[preset]) for month in found]) for preset in PRESETS}
@@ -93,14 +93,14 @@ def jumps(random, pool, rate, runs):
     results, lead, past = {preset: [] for preset in PRESETS}, 180, 3 * DAY
     for run in range(runs):
         if run % 10 == 0:
-            watch = Watch.for_width(60)
+            watch = TopicDetectors.for_width(60)
             watch.feed(buckets(random, pool, np.full(past, rate), np.full(past, USUAL)), TOPIC)
             learned = msgspec.msgpack.encode(watch)
         onset = lead + random.random()
         turned = (np.arange(lead + CRISIS_MINUTES) + 1 - onset).clip(0, 1)
         shares = USUAL + (CRISIS - USUAL) * turned
         stream = buckets(random, pool, np.full(len(shares), rate), shares, first=past)
-        findings = msgspec.msgpack.decode(learned, type=Watch).feed(stream, TOPIC)
+        findings = msgspec.msgpack.decode(learned, type=TopicDetectors).feed(stream, TOPIC)
         for preset, found in incidents(findings).items():
             delays = [(one.opened - START) / 60 - past - onset for one in found]
             # An alert from before the jump is no catch.

@@ -18,9 +18,9 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.peers import DATA
 from moodvane.core.post import LABELS
-from moodvane.store.incidents import Incidents
+from moodvane.store.redis.incidents import Incidents
+from moodvane.store.redis.topics import ALL_POSTS
 from moodvane.store.search import Selection
-from moodvane.store.topics import ALL_POSTS
 from tests.cluster.broker import Broker
 from tests.cluster.faults import FAULTS, POISON, Cluster
 from tests.cluster.processes import Commands

@@ -21,7 +21,7 @@ from moodvane.cli.main import main as moodvane
 from moodvane.core.config import Config
 from moodvane.core.settings.dashboard import DashboardSettings
 from moodvane.dashboard.server import serve
-from moodvane.store.embedded import embedded_server
+from moodvane.store.embedded.server import embedded_server
 from moodvane.store.store import Store, connect
 
 WORDS = (

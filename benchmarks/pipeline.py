@@ -19,9 +19,10 @@ from moodvane.core.settings.store import StoreSettings
 from moodvane.core.settings.topics import Topic
 from moodvane.ingest.archives import Archives
 from moodvane.models import load
-from moodvane.models.text import words
+from moodvane.models.tokenize import words
 from moodvane.worker.pipeline import Delivery, Pipeline
 from moodvane.worker.replay import BATCH_SIZE, replay
+from moodvane.worker.topic_backfill import sync_topics
 
 ROUNDS = 3
 
@@ -53,7 +54,7 @@ def cost(store, scorer, posts, topics):
     """Microseconds of our CPU and of Redis's, and bytes in Redis, for each post."""
     store.redis.execute_command("FLUSHALL", "SYNC")
     store.start("replay")
-    store.topics.sync(topics)
+    sync_topics(store, topics)
     pipeline = Pipeline(store, scorer)
     memory, server, own = redis_bytes(store), redis_cpu(store), time.process_time()
     for start in range(0, len(posts), BATCH_SIZE):

@@ -17,8 +17,9 @@ from moodvane.core.config import Config
 from moodvane.core.settings.store import StoreSettings
 from moodvane.ingest.archives import Archives
 from moodvane.models import load
-from moodvane.store.blocks import Blocks
+from moodvane.store.redis.blocks import Blocks
 from moodvane.worker.pipeline import Delivery, Pipeline
+from moodvane.worker.topic_backfill import sync_topics
 
 ARCHIVE = DATA / "streams" / "weibo_reposts.jsonl.xz"
 BATCH = 2000
@@ -45,7 +46,7 @@ def main(laps):
         open_store(Config(store=StoreSettings(data_dir=folder))) as store,
     ):
         store.start("live")
-        store.topics.sync(topics_for(list(islice(Archives([ARCHIVE]).posts(), 20_000)), 20))
+        sync_topics(store, topics_for(list(islice(Archives([ARCHIVE]).posts(), 20_000)), 20))
         pipeline = Pipeline(store, load())
         print("lap    accepted  posts/CPU-s  Redis us  worker MB  Redis MB  (resident)  stored")
         for lap in range(laps):

@@ -24,7 +24,7 @@ from ..dashboard.server import listen
 from ..ingest.kafka import count_partitions
 from ..ingest.live import configured_sources
 from ..ingest.live.source import Source
-from ..store.connection import check_server
+from ..store.redis.connection import check_server
 from .options import (
     add_json_argument,
     add_model_argument,

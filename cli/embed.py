@@ -12,7 +12,7 @@ from tqdm import tqdm
 from ..core.errors import MoodvaneError
 from ..core.post import Post
 from ..ingest.archives import Archives
-from ..models.embeddings.corpus import Corpus, sentences, spooled
+from ..models.embeddings.corpus import EmbeddingCorpus, sentences, spooled
 from ..models.embeddings.cw2vec import cw2vec
 from ..models.embeddings.radicals import radical_embedding, read_lexicon
 from ..models.embeddings.strokes import read_strokes
@@ -102,7 +102,7 @@ def _options(args: argparse.Namespace) -> Options:
     return Options(**{name: getattr(args, name) for name in NUMBERS})
 
 
-def _method(args: argparse.Namespace, options: Options) -> Callable[[Corpus], WordVectors]:
+def _method(args: argparse.Namespace, options: Options) -> Callable[[EmbeddingCorpus], WordVectors]:
     for name, method in ONLY_FOR.items():
         if getattr(args, name) and args.method != method:
             raise MoodvaneError(f"{_flag(name)} needs --method {method}")

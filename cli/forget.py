@@ -6,7 +6,7 @@ import shutil
 import sys
 
 from ..core.errors import MoodvaneError
-from ..store.forgetting import forget, rewrite_log
+from ..store.redis.forgetting import forget, rewrite_log
 from ..store.store import Store, workspace_names
 from .options import (
     add_json_argument,

@@ -23,7 +23,7 @@ from ..ingest.demo import DemoSource
 from ..ingest.live import configured_sources, run_sources
 from ..ingest.publisher import Publisher
 from ..ingest.rejects import RejectLog
-from ..store.connection import explain
+from ..store.redis.connection import explain
 from .monitoring import start_monitoring, stop_event
 from .options import LIVE, add_json_argument, open_store
 from .reading import add_reading_arguments, reading_options

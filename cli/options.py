@@ -105,8 +105,8 @@ def open_store(config: Config, workspace: str = "", pipeline: bool = False) -> I
 
     With `pipeline`, no other process may run one on it while it is open on the embedded server.
     """
-    from ..store.connection import connect, explained_errors
-    from ..store.embedded import embedded_server, sole_pipeline
+    from ..store.embedded.server import embedded_server, sole_pipeline
+    from ..store.redis.connection import connect, explained_errors
     from ..store.store import Store, workspace_names
 
     settings, data_dir = config.store, Path(config.store.data_dir).expanduser()

@@ -14,10 +14,11 @@ from ..core.settings.sources import SourceSettings
 from ..dashboard.server import serve
 from ..ingest.live import configured_sources
 from ..ingest.live.source import Source
+from ..store.redis.workspace import Kind
 from ..store.store import Store
-from ..store.workspace import Kind
 from ..worker.embedded import follow
 from ..worker.pipeline import Pipeline
+from ..worker.topic_backfill import sync_topics
 from .dashboard import add_dashboard_options, dashboard_config
 from .monitoring import add_monitoring_arguments, start_monitoring, stop_event
 from .options import (
@@ -71,7 +72,7 @@ def monitor(
         stop = stop_event()
         store = stack.enter_context(open_store(config, kind, pipeline=True))
         store.start(kind)
-        store.topics.sync(config.topics)
+        sync_topics(store, config.topics)
         pipeline = Pipeline(store, load_scorer(config))
 
         threads = stack.enter_context(ThreadPoolExecutor())

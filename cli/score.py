@@ -17,7 +17,7 @@ import msgspec
 from ..core.post import Post, ScoredPost
 from ..core.text import printable
 from ..models.explain import Explanation, explain_row
-from ..models.memory import Memory
+from ..models.memory import InMemoryHistory
 from ..models.scorer import Scorer
 from .model_options import add_model_arguments, chosen_models
 
@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    scorer, memory = Scorer(chosen_models(args)), Memory()
+    scorer, memory = Scorer(chosen_models(args)), InMemoryHistory()
     ids: dict[bytes, str] = {}
 
     def of_texts(texts: list[str]) -> list[Result]:

@@ -9,10 +9,10 @@ from ..core.post import LABELS
 from ..core.text import printable
 from ..ingest.archives import Archives
 from ..ingest.rejects import RejectLog
-from ..store.incidents import Incidents
+from ..store.redis.incidents import Incidents
+from ..store.redis.topics import ALL_POSTS
 from ..store.search import Selection
 from ..store.store import Store
-from ..store.topics import ALL_POSTS
 
 CLASSES = (*LABELS, "unscored")
 SHOWN_TOPICS = 30

@@ -64,7 +64,7 @@ class Evidence(Struct):
     samples: list[Sample] = []
 
 
-class Delivery(Struct):
+class AlertDelivery(Struct):
     """One message on its way to one channel."""
 
     # The same on every attempt, and on every channel.

@@ -6,6 +6,8 @@ from typing import Literal
 from msgspec import Struct
 from xxhash import xxh3_64_digest
 
+from .durations import DAY
+
 RECORD_VERSION = 1
 
 Label = Literal["negative", "neutral", "positive"]
@@ -76,7 +78,7 @@ def post_key(post: Post) -> bytes:
     # Two crawls date one post seconds apart, so only the day tells an author's repeats apart.
     # Without an author, the exact time is all that separates two people saying the same thing.
     seconds = int(post.created_at.timestamp()) if post.created_at else 0
-    when = seconds // 86_400 if post.author else seconds
+    when = seconds // DAY if post.author else seconds
     about = post.original.text if post.original else post.parent_text
     content = f"{post.platform}\0{post.author}\0{when}\0{post.parent_id}\0{about}\0{post.text}"
     return xxh3_64_digest(content.encode())

@@ -5,10 +5,11 @@ from datetime import datetime, timedelta, tzinfo
 import numpy as np
 from numpy.typing import NDArray
 
+from ..core.durations import DAY, HOUR, MINUTE, WEEK
+
 Times = NDArray[np.int64]
 
-MINUTE, HOUR, DAY = 60, 3_600, 86_400
-WEEK, MONTH = 7 * DAY, 30 * DAY  # a step of MONTH or more follows the calendar
+MONTH = 30 * DAY  # a step of MONTH or more follows the calendar
 YEAR = 12 * MONTH
 
 STEPS = (

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from .buckets import Times, boundaries, step_for
-from .drawing import Scale, band, bars, line
-from .mood import Floats
-from .series import OK, STATES, Series, runs
+from .drawing import AxisScale, band, bars, line
+from .net_sentiment import Floats
+from .series import OK, STATES, TopicSeries, runs
 from .view import span_text
 from .wording import Wording, signed
 
@@ -74,10 +74,10 @@ class Chart:
             if value:
                 rows.append((style, name, value))
 
-    def add_sentiment(self, lines: Sequence[tuple[str, str, Series]], title: str) -> None:
+    def add_sentiment(self, lines: Sequence[tuple[str, str, TopicSeries]], title: str) -> None:
         """A line and its band for each style, name and series."""
         ranges = [np.clip([n - m, n + m], -100, 100) for n, m in (s.rolling for *_, s in lines)]
-        scale = Scale.covering(*ranges, least=40)
+        scale = AxisScale.covering(*ranges, least=40)
         layers: Styled = []
         for (style, name, series), (low, high) in zip(lines, ranges, strict=True):
             net, margin = series.rolling
@@ -93,7 +93,7 @@ class Chart:
         empty = "" if any(path for _, path in layers) else self.words("too_few")
         self.plots.append(Plot(title, labelled(scale, signed), layers, legend, empty))
 
-    def stack(self, scale: Scale, styles: Sequence[str], counts: Floats) -> Styled:
+    def stack(self, scale: AxisScale, styles: Sequence[str], counts: Floats) -> Styled:
         tops = np.nan_to_num(counts).cumsum(1)
         bottoms = np.column_stack([np.zeros(len(tops)), tops[:, :-1]])
         return [
@@ -101,7 +101,7 @@ class Chart:
             for style, bottom, top in zip(styles, bottoms.T, tops.T, strict=True)
         ]
 
-    def shade_gaps(self, series: Series) -> None:
+    def shade_gaps(self, series: TopicSeries) -> None:
         for state, name in enumerate(STATES):
             if state != OK:
                 text, found = self.words(f"state_{name}"), series.states == state
@@ -110,5 +110,5 @@ class Chart:
                 self.add_tips("", "", np.where(found, text, "").tolist())
 
 
-def labelled(scale: Scale, label: Callable[[float], str]) -> list[tuple[float, str]]:
+def labelled(scale: AxisScale, label: Callable[[float], str]) -> list[tuple[float, str]]:
     return list(zip(scale.y(np.array(scale.ticks)).round(1), map(label, scale.ticks), strict=True))

@@ -11,7 +11,7 @@ from starlette.routing import Route
 
 from ..core.config import Config
 from ..core.errors import MoodvaneError
-from ..store.connection import Client, explained_errors
+from ..store.redis.connection import Client, explained_errors
 from ..store.store import Store
 from .export import KINDS, export
 from .files import FORMATS

@@ -9,16 +9,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .mood import Floats
+from .net_sentiment import Floats
 from .series import runs
 
 
 @dataclass(frozen=True)
-class Scale:
+class AxisScale:
     ticks: list[float]
 
     @classmethod
-    def covering(cls, *values: Floats, least: float = 4) -> "Scale":
+    def covering(cls, *values: Floats, least: float = 4) -> "AxisScale":
         """Round ticks that take in zero and every finite value, and span at least `least`."""
         finite = np.concatenate([[0], *(each[np.isfinite(each)] for each in values)])
         low, high = float(finite.min()), float(finite.max())

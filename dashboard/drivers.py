@@ -8,13 +8,13 @@ from ..alerts.terms import rising_terms
 from ..core.post import id_key
 from ..core.text import hashtags, hops
 from ..store.columns import StoredPost
-from ..store.survey import Survey, Tally, survey
-from .mood import MIN_POSTS
+from ..store.top_groups import Tally, TopGroups, top_groups
+from .net_sentiment import MIN_POSTS
 from .scope import Scope
 
 TEXTS = 1_200
 SHOWN = 8
-NOTHING = Survey(0, [], {})
+NOTHING = TopGroups(0, [], {})
 
 
 @dataclass(frozen=True)
@@ -56,13 +56,13 @@ def _nearest_words(text: str) -> str:
     return next((hop for part in text.split("\n") for hop in hops(part) if hop.strip()), "")
 
 
-def _rising_terms(now: Survey, before: Survey) -> list[Rise]:
+def _rising_terms(now: TopGroups, before: TopGroups) -> list[Rise]:
     # Copies count once, or one viral post would fill the list with its words.
     texts, earlier = (list(map(_nearest_words, dict(s.texts).values())) for s in (now, before))
     return _rises(rising_terms(texts, earlier, SHOWN), len(texts), len(earlier))
 
 
-def _rising_hashtags(now: Survey, before: Survey) -> list[Rise]:
+def _rising_hashtags(now: TopGroups, before: TopGroups) -> list[Rise]:
     tags, earlier = (
         Counter(tag for _, text in each.texts if "#" in text for tag in hashtags(text))
         for each in (now, before)
@@ -78,8 +78,10 @@ def _rising_hashtags(now: Survey, before: Survey) -> list[Rise]:
 def drivers(scope: Scope, posts: int = 20) -> Drivers:
     """The view's span, set against as much time just before it."""
     store, (start, end) = scope.store, scope.span
-    now = survey(store, scope.selection(), TEXTS, {"author": SHOWN, "thread": SHOWN, "copy": posts})
-    before = survey(store, scope.selection(start=2 * start - end, end=start), TEXTS, {})
+    now = top_groups(
+        store, scope.selection(), TEXTS, {"author": SHOWN, "thread": SHOWN, "copy": posts}
+    )
+    before = top_groups(store, scope.selection(start=2 * start - end, end=start), TEXTS, {})
     before = before if before.total >= MIN_POSTS else NOTHING
     authors, threads = (
         [t for t in now.groups[name] if t.size > 1] for name in ("author", "thread")

@@ -7,15 +7,16 @@ from pathlib import Path
 import numpy as np
 from msgspec import Struct, convert
 
+from ..core.durations import DAY, HOUR, MINUTE
 from ..core.errors import MoodvaneError
 from ..core.post import ScoredPost
 from ..store.columns import scored_posts_of
-from ..store.topics import ALL_POSTS
-from .buckets import DAY, HOUR, MINUTE, cut
+from ..store.redis.topics import ALL_POSTS
+from .buckets import cut
 from .files import open_writer
-from .mood import net_sentiment
+from .net_sentiment import net_sentiment
 from .scope import Scope
-from .series import GAP, STATES, Series, load_series
+from .series import GAP, STATES, TopicSeries, load_series
 
 KINDS = ("posts", "series", "corrections")
 STEPS = {"minute": MINUTE, "hour": HOUR, "day": DAY}
@@ -52,7 +53,7 @@ def _corrections(scope: Scope) -> Iterator[list[ScoredPost]]:
     yield convert(scope.store.edits.corrections(), list[ScoredPost], from_attributes=True)
 
 
-def _rows(scope: Scope, series: Series) -> Iterator[SeriesRow]:
+def _rows(scope: Scope, series: TopicSeries) -> Iterator[SeriesRow]:
     times = [datetime.fromtimestamp(edge, scope.words.zone) for edge in series.edges.tolist()]
     counts = np.column_stack([series.volume, series.posts, series.folded.sum(1), series.authors])
     moods = np.column_stack(net_sentiment(series.posts, series.folded)).round(1)

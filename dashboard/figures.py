@@ -6,20 +6,20 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..alerts.wording import headline
-from ..store.notes import Note
+from ..store.redis.notes import Note
 from .chart import Chart, Plot, Styled, labelled
-from .drawing import Scale, bars, line, steps
-from .mood import Floats, trailing_sums
+from .drawing import AxisScale, bars, line, steps
+from .net_sentiment import Floats, trailing_sums
 from .scope import CLASSES, Scope
-from .series import Series
-from .standing import Standing
+from .series import TopicSeries
+from .topic_summary import TopicSummary
 from .view import span_text
 from .wording import number, percent
 
 SPARKLINE_BARS, SPARKLINE_NET = 50, 60
 
 
-def topic_chart(scope: Scope, standing: Standing, notes: Sequence[Note]) -> Chart:
+def topic_chart(scope: Scope, standing: TopicSummary, notes: Sequence[Note]) -> Chart:
     """Rolling sentiment over volume, with incidents and notes between them."""
     words, series = scope.words, standing.series
     chart = Chart(words, series.edges)
@@ -27,7 +27,7 @@ def topic_chart(scope: Scope, standing: Standing, notes: Sequence[Note]) -> Char
     chart.add_sentiment([("net", words("net"), series)], words("rolling_net", window=window))
 
     _, low, high = standing.normal
-    scale = Scale.covering(series.volume, np.minimum(high, 2 * series.posts.sum(1).max()))
+    scale = AxisScale.covering(series.volume, np.minimum(high, 2 * series.posts.sum(1).max()))
     layers = [("normal", steps(chart.x, scale.y(low), scale.y(high)))]
     layers += chart.stack(scale, CLASSES, series.posts)
     layers.append(("limit", line(chart.x.repeat(2)[1:-1], scale.y(high).repeat(2))))
@@ -52,7 +52,7 @@ def topic_chart(scope: Scope, standing: Standing, notes: Sequence[Note]) -> Char
     return chart
 
 
-def voice_shares(all_series: Sequence[Series], window: int = 1) -> tuple[Floats, Floats]:
+def voice_shares(all_series: Sequence[TopicSeries], window: int = 1) -> tuple[Floats, Floats]:
     """Each topic's part of all their posts, rolling and in total, while all were tracked."""
     volumes = np.column_stack([series.volume for series in all_series])
     known = np.isfinite(volumes).all(1, keepdims=True)
@@ -62,7 +62,7 @@ def voice_shares(all_series: Sequence[Series], window: int = 1) -> tuple[Floats,
         return rolling / rolling.sum(1, keepdims=True), volumes.sum(0) / volumes.sum()
 
 
-def comparison_chart(scope: Scope, all_series: Sequence[Series], step: int) -> Chart:
+def comparison_chart(scope: Scope, all_series: Sequence[TopicSeries], step: int) -> Chart:
     """Each topic's sentiment over their shares of voice. A topic's style is its place here."""
     words = scope.words
     chart = Chart(words, all_series[0].edges)
@@ -70,7 +70,7 @@ def comparison_chart(scope: Scope, all_series: Sequence[Series], step: int) -> C
     chart.add_sentiment(lines, words("net"))
     window = min(series.window for series in all_series)
     shares, _ = voice_shares(all_series, window)
-    scale = Scale([0, 0.25, 0.5, 0.75, 1])
+    scale = AxisScale([0, 0.25, 0.5, 0.75, 1])
     title = words("rolling_voice", window=words.duration(window * step))
     layers = chart.stack(scale, [style for style, *_ in lines], shares)
     chart.plots.append(Plot(title, labelled(scale, percent), layers))
@@ -80,7 +80,7 @@ def comparison_chart(scope: Scope, all_series: Sequence[Series], step: int) -> C
     return chart
 
 
-def sparklines(series: Series) -> dict[str, Styled]:
+def sparklines(series: TopicSeries) -> dict[str, Styled]:
     """A topic's sentiment and its volume, small. Sentiment has one scale for every topic."""
     count = len(series.posts)
     # Counted back from the end, so that the newest bucket is always among them.
@@ -88,7 +88,7 @@ def sparklines(series: Series) -> dict[str, Styled]:
     firsts = np.append(0, lasts[:-1] + 1)
     x = 100 * np.append(firsts, count) / count
     net, volume = series.rolling[0][lasts], np.add.reduceat(series.posts.sum(1), firsts)
-    mood, scale = Scale([-SPARKLINE_NET, SPARKLINE_NET]), Scale([0, max(volume.max(), 1)])
+    mood, scale = AxisScale([-SPARKLINE_NET, SPARKLINE_NET]), AxisScale([0, max(volume.max(), 1)])
     return {
         "net": [
             ("zero", "M0,50H100"),

@@ -4,8 +4,8 @@ from ..alerts.wording import describe, headline
 from ..core.history import conversation_of
 from ..core.query import any_of
 from .markup import TEMPLATES, render
+from .post_detail import original_address
 from .scope import Scope
-from .story import original_address
 from .view import span_text
 from .wording import number, percent, signed
 

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from ..store.notes import Notes
+from ..store.redis.notes import Notes
 from .drivers import drivers
 from .figures import topic_chart
 from .pages import STYLE, page
 from .scope import Scope
-from .standing import standings
+from .topic_summary import standings
 
 POSTS = 10
 

@@ -7,13 +7,14 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from msgspec.structs import replace
 
+from ..core.durations import DAY, HOUR, MINUTE
 from ..core.errors import MoodvaneError
 from ..core.post import LABELS
 from ..core.settings.dashboard import link_time
+from ..store.redis.topics import ALL_POSTS, TrackedTopic
 from ..store.search import Selection
 from ..store.store import Store
-from ..store.topics import ALL_POSTS, TrackedTopic
-from .buckets import DAY, HOUR, MINUTE, Times, boundaries, cut, step_for
+from .buckets import Times, boundaries, cut, step_for
 from .view import DETAILS, RANGES, View, read_time, span_text
 from .wording import Wording
 

@@ -7,9 +7,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ..store.topics import ALL_POSTS
-from .buckets import DAY, HOUR, MINUTE, Times
-from .mood import MIN_POSTS, Floats, Mood, mood_of, net_sentiment, trailing_sums
+from ..core.durations import DAY, HOUR, MINUTE
+from ..store.redis.topics import ALL_POSTS
+from .buckets import Times
+from .net_sentiment import MIN_POSTS, Floats, NetSentiment, mood_of, net_sentiment, trailing_sums
 from .scope import Scope
 
 # A bucket's state. In the last two nothing is known, which is not the same as no posts.
@@ -24,7 +25,7 @@ WINDOW_POSTS, SMOOTH_WINDOW = 100, 8
 
 
 @dataclass(frozen=True)
-class Series:
+class TopicSeries:
     topic: str
     edges: Times  # [n + 1]
     posts: Floats  # [n, 4]: negative, neutral, positive, unscored
@@ -32,7 +33,7 @@ class Series:
     authors: Floats  # [n]; NaN where a bucket joins several rollups, whose authors overlap
     states: NDArray[np.int64]  # [n]
     # The same length of time just before, where it was loaded. The rolling window starts in it.
-    before: "Series | None" = None
+    before: "TopicSeries | None" = None
 
     @property
     def volume(self) -> Floats:
@@ -47,7 +48,7 @@ class Series:
         return bool((self.states < GAP).any() or (self.states == GAP).all())
 
     @cached_property
-    def mood(self) -> Mood | None:
+    def mood(self) -> NetSentiment | None:
         return mood_of(self.posts, self.folded)
 
     @cached_property
@@ -101,7 +102,7 @@ def _collection(scope: Scope, edges: Times, stream: Floats) -> NDArray[np.int64]
     return np.where(broken, np.where(stream > 0, PARTIAL, GAP), OK)
 
 
-def load_series(scope: Scope, topics: Sequence[str], edges: Times) -> list[Series]:
+def load_series(scope: Scope, topics: Sequence[str], edges: Times) -> list[TopicSeries]:
     """One series for each topic, under the view's platform and language."""
     grain = _grain(scope, edges, len(topics))
     edges = np.unique(np.append(edges[:-1] // grain, -(-edges[-1] // grain))) * grain
@@ -123,4 +124,4 @@ def load_series(scope: Scope, topics: Sequence[str], edges: Times) -> list[Serie
     tracking = np.where(tracked == sizes, OK, np.where(some, PARTIAL, UNTRACKED))
     states = np.where(collection == GAP, GAP, np.maximum(tracking, collection))
     rows = [names.index(topic) for topic in topics]
-    return [Series(names[i], edges, posts[i], folded[i], authors[i], states[i]) for i in rows]
+    return [TopicSeries(names[i], edges, posts[i], folded[i], authors[i], states[i]) for i in rows]

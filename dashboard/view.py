@@ -7,9 +7,9 @@ from urllib.parse import parse_qs, urlencode
 
 import msgspec
 
+from ..core.durations import DAY, HOUR
 from ..core.errors import MoodvaneError
 from ..core.settings.dashboard import link_time
-from .buckets import DAY, HOUR
 
 RANGES = {"1h": HOUR, "6h": 6 * HOUR, "24h": DAY, "7d": 7 * DAY, "30d": 30 * DAY, "all": None}
 YEARS = range(1971, 2200)

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Literal
 from zoneinfo import ZoneInfo
 
-from .buckets import DAY, HOUR, MINUTE, MONTH, WEEK, YEAR
+from ..core.durations import DAY, HOUR, MINUTE, WEEK
+from .buckets import MONTH, YEAR
 
 Language = Literal["en", "zh"]
 

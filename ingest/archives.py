@@ -22,7 +22,7 @@ from .batch import Batch, NotPosts, Rejected
 from .files import file_batches
 from .inputs import DAMAGE, expand, open_all
 from .options import ReadOptions
-from .reading import Findings, Reading
+from .reading import Findings, ReadState
 from .sorting import Sorter
 from .threads import with_roots
 
@@ -105,7 +105,7 @@ class Archives:
                 name = printable(opened.name)
                 findings = Findings(name)
                 self.findings.append(findings)
-                reading = Reading(
+                reading = ReadState(
                     self.options, findings, self._need_time, self._labelled, id_owners=id_owners
                 )
                 try:

@@ -10,6 +10,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from ..core import metrics
+from ..core.durations import DAY
 from ..core.post import Post
 from .archives import Archives
 from .publisher import MAX_IN_FLIGHT, Publisher
@@ -66,4 +67,4 @@ def publish_archives(
 
 
 def _day(post: Post) -> float | None:
-    return post.created_at.timestamp() // 86_400 if post.created_at else None
+    return post.created_at.timestamp() // DAY if post.created_at else None

@@ -7,7 +7,7 @@ import chardet
 
 from ..core.errors import MoodvaneError
 from .batch import NotPosts
-from .reading import Reading
+from .reading import ReadState
 
 # What Excel and crawlers save in. Among these few, even a short file is told reliably.
 _ENCODINGS = (
@@ -22,7 +22,7 @@ _LEAST_CONFIDENCE = 0.01
 _UTF8 = re.compile(rb"[\xc2\xc3][\x80-\xbf]|[\xe0-\xf4][\x80-\xbf]{2}")
 
 
-def encoding_of(head: bytes, reading: Reading) -> str:
+def encoding_of(head: bytes, reading: ReadState) -> str:
     name = reading.options.encoding or _detect(head)
     try:
         b"".decode(name) or "a".encode(name)

@@ -13,7 +13,7 @@ from .formats.json_text import Piece, document_pieces, json_kind
 from .inputs import Opened
 from .json_reader import JsonReader
 from .limits import MAX_RECORD_BYTES, TOO_LONG
-from .reading import Reading
+from .reading import ReadState
 from .tables.delimited import delimited_rows, find_separator
 from .tables.sheets import parquet_rows, workbook_sheets
 from .tables.table import table_batches
@@ -21,7 +21,7 @@ from .tables.table import table_batches
 _BLOCK = 1 << 19
 
 
-def file_batches(opened: Opened, reading: Reading) -> Iterator[Batch]:
+def file_batches(opened: Opened, reading: ReadState) -> Iterator[Batch]:
     """Raises if the file has rows, and not one is a post or a notice."""
     understood, first = False, None
     for batch in read_as_it_stands(opened, reading):
@@ -35,7 +35,7 @@ def file_batches(opened: Opened, reading: Reading) -> Iterator[Batch]:
         raise MoodvaneError(f"no row can be read. Line {line}: {first.reason}")
 
 
-def read_as_it_stands(opened: Opened, reading: Reading) -> Iterator[Batch]:
+def read_as_it_stands(opened: Opened, reading: ReadState) -> Iterator[Batch]:
     findings = reading.findings
     if opened.kind == "workbook":
         findings.saw("workbook")
@@ -70,13 +70,13 @@ def _decoded(data: bytes, encoding: str) -> str:
     return io.TextIOWrapper(io.BytesIO(data), encoding, "replace").read()
 
 
-def _read(text: TextIO, reading: Reading, size: int) -> str:
+def _read(text: TextIO, reading: ReadState, size: int) -> str:
     block = text.read(size)
     reading.findings.damaged_characters += block.count("\ufffd")
     return block
 
 
-def _blocks(text: TextIO, reading: Reading) -> Iterator[str]:
+def _blocks(text: TextIO, reading: ReadState) -> Iterator[str]:
     """Whole lines. Of one that is too long, only enough is kept to show that it is."""
     while block := _read(text, reading, _BLOCK):
         rest = text.readline(MAX_RECORD_BYTES + 1)
@@ -89,7 +89,7 @@ def _blocks(text: TextIO, reading: Reading) -> Iterator[str]:
         yield block
 
 
-def _json_lines(text: TextIO, reading: Reading) -> Iterator[list[Piece] | Rejected]:
+def _json_lines(text: TextIO, reading: ReadState) -> Iterator[list[Piece] | Rejected]:
     number = 1
     for block in _blocks(text, reading):
         lines = block.split("\n")
@@ -104,7 +104,7 @@ def _json_lines(text: TextIO, reading: Reading) -> Iterator[list[Piece] | Reject
         number += len(lines) - 1
 
 
-def _json_batches(blocks: Iterable[list[Piece] | Rejected], reading: Reading) -> Iterator[Batch]:
+def _json_batches(blocks: Iterable[list[Piece] | Rejected], reading: ReadState) -> Iterator[Batch]:
     reader, found = JsonReader(reading), False
     for block in blocks:
         batch = Batch(rejected=[block]) if isinstance(block, Rejected) else reader.batch(block)

@@ -14,7 +14,7 @@ from .batch import Batch, Rejected, RowError
 from .formats import envelopes, jetstream, own, x_v1, x_v2
 from .formats.json_text import Piece, parse
 from .limits import check
-from .reading import Reading
+from .reading import ReadState
 from .tables.flat import Flat, FlatRecords, flatten
 from .tables.names import NAMES, simple
 from .tables.table import SAMPLE_ROWS
@@ -44,7 +44,7 @@ _FORMATS = (
 
 
 class JsonReader:
-    def __init__(self, reading: Reading) -> None:
+    def __init__(self, reading: ReadState) -> None:
         self._reading = reading
         # What --map and labels ask for is found only by name.
         self._formats = () if reading.options.mapping or reading.labelled else _FORMATS

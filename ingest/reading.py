@@ -28,7 +28,7 @@ class Findings(Struct):
             self.formats.append(format_name)
 
 
-class Reading(Struct):
+class ReadState(Struct):
     options: ReadOptions
     findings: Findings
     need_time: bool = True

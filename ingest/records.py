@@ -9,14 +9,14 @@ from .batch import Batch, Rejected
 from .json_reader import TOO_DEEP, JsonReader
 from .limits import MAX_RECORD_BYTES, TOO_LONG
 from .options import ReadOptions
-from .reading import Findings, Reading
+from .reading import Findings, ReadState
 
 
 class RecordDecoder:
     """Each record is read alike whatever came before it, so that all workers agree."""
 
     def __init__(self, options: ReadOptions | None = None, need_time: bool = True) -> None:
-        self._reading = Reading(options or ReadOptions(), Findings(""), need_time)
+        self._reading = ReadState(options or ReadOptions(), Findings(""), need_time)
         self._reader = JsonReader(self._reading)
 
     def decode(self, value: bytes | str | dict[str, Any] | list[Any], place: str = "") -> Batch:

@@ -18,7 +18,7 @@ from .formats.numbers import count
 from .formats.times import chosen_zone, read_stamp
 from .inputs import DAMAGE, Opened, open_all
 from .options import ReadOptions
-from .reading import Findings, Reading
+from .reading import Findings, ReadState
 from .tables.delimited import delimited_rows, find_separator
 from .tables.sheets import workbook_sheets
 from .tables.table import HEADER_ROWS, Numbered, header_merit
@@ -32,7 +32,7 @@ _WHOLE = re.compile(r"\d+|[1-9]\d{0,2}(?:[,. ']\d{3})+")
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
 
 
-class Series(NamedTuple):
+class CountSeries(NamedTuple):
     """In order of time. A row with no value is left out."""
 
     times: list[float]
@@ -41,7 +41,7 @@ class Series(NamedTuple):
     width: float
 
 
-def read_series(path: Path, options: ReadOptions | None = None) -> Series | None:
+def read_series(path: Path, options: ReadOptions | None = None) -> CountSeries | None:
     """None if the file is no series, as when it holds posts."""
     options = options or ReadOptions()
     with path.open("rb") as file, suppress(NotPosts):
@@ -62,7 +62,7 @@ def _rows(opened: Opened, options: ReadOptions) -> Iterator[Numbered]:
         return next(iter(workbook_sheets(opened.file, options).values()), iter(()))
     if opened.kind != "text":
         return iter(())
-    encoding = encoding_of(opened.head, Reading(options, Findings(opened.name)))
+    encoding = encoding_of(opened.head, ReadState(options, Findings(opened.name)))
     head = opened.head.decode(encoding, "replace")
     if json_kind(head):
         return iter(())
@@ -108,7 +108,7 @@ def _cells(
             yield line, row[time], text
 
 
-def _series(cells: list[tuple[int, str, str]], options: ReadOptions) -> Series:
+def _series(cells: list[tuple[int, str, str]], options: ReadOptions) -> CountSeries:
     if len(cells) > MAX_ROWS:
         raise RowError(f"a series may have {MAX_ROWS:,} rows at most")
     # Of rows with the same time, as where two exports overlap, the fullest counts.
@@ -117,7 +117,7 @@ def _series(cells: list[tuple[int, str, str]], options: ReadOptions) -> Series:
         raise RowError("a series needs two rows or more")
     # Longer steps than the usual one are gaps, or zeros that were left out.
     steps = sorted(later - earlier for earlier, later in pairwise(rows))
-    return Series(list(rows), list(rows.values()), steps[len(steps) // 4])
+    return CountSeries(list(rows), list(rows.values()), steps[len(steps) // 4])
 
 
 def _times(cells: list[tuple[int, str, str]], options: ReadOptions) -> list[float]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ..core.errors import MoodvaneError
 from ..core.post import LABELS
 
-# Imported late below, so that `moodvane.models.text` comes without onnxruntime.
+# Imported late below, so that `moodvane.models.tokenize` comes without onnxruntime.
 if TYPE_CHECKING:
     from .model import Model
     from .scorer import Scorer

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from ..core.durations import DAY
 from ..core.history import ENTRY, WINDOW, Recall, context_keys, conversation_of
 from ..core.post import Post, id_key, post_key
 from .model import Floats, Model
-from .texts import NONE, Texts
+from .text_batch import NONE, TextBatch
 
 Ints = NDArray[np.int64]
 
@@ -21,7 +22,7 @@ KINDS = {
     "author": slice(2 + WINDOW, 2 + 2 * WINDOW),
     "hashtag": slice(2 + 2 * WINDOW, SLOTS),
 }
-MAX_AGE = 7 * 86_400.0
+MAX_AGE = 7 * DAY
 _NO_KEY = bytes(8)
 
 
@@ -53,7 +54,7 @@ class Contexts:
 
 
 def build_contexts(
-    posts: Sequence[Post], texts: Texts, recall: Recall | None, max_age: float = MAX_AGE
+    posts: Sequence[Post], texts: TextBatch, recall: Recall | None, max_age: float = MAX_AGE
 ) -> Contexts:
     """A context holds posts that arrived earlier, in this batch or before, and aren't dated later.
 

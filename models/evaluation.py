@@ -15,7 +15,7 @@ from .examples import Example, classes_of
 from .model import Floats, Model, softmax
 from .regression import towards
 from .scorer import Scorer
-from .texts import NONE, Texts
+from .text_batch import NONE, TextBatch
 
 CALIBRATION_BINS = 15
 SHARE_WINDOW = 200
@@ -133,8 +133,8 @@ def evaluate(
     posts = [example.post for example in examples]
     if not servable:
         (model,) = models.values()
-        return Evaluation(**asdict(judge(_own_classes(model, Texts(posts, {})))))
-    texts = Texts(posts, models)
+        return Evaluation(**asdict(judge(_own_classes(model, TextBatch(posts, {})))))
+    texts = TextBatch(posts, models)
     contexts = build_contexts(posts, texts, no_history)
     alone = contexts.alone()
     if not context:
@@ -166,7 +166,7 @@ def measure_scores(truth: Floats, scores: Floats) -> ScoreFigures:
 def evaluate_scores(models: Mapping[str, Model], examples: Sequence[Example]) -> ScoreFigures:
     """Measure models on scores in [-1, 1]. A regression model is told each post's target."""
     scored = [example for example in examples if example.score is not None]
-    texts = Texts([example.post for example in scored], {})
+    texts = TextBatch([example.post for example in scored], {})
     rows, scores = texts.spoken, np.full(len(scored), np.nan, np.float32)
     for language, model in Scorer(models).models.items():
         if len(chosen := np.flatnonzero(texts.codes[rows] == language)):
@@ -175,12 +175,14 @@ def evaluate_scores(models: Mapping[str, Model], examples: Sequence[Example]) ->
                 towards(texts.sentences[rows[index]], scored[index].target if aims else "")
                 for index in chosen
             ]
-            scores[chosen] = model.score(model.read(sentences).logits)
+            scores[chosen] = model.score(model.forward(sentences).logits)
     return measure_scores(np.array([example.score for example in scored], np.float32), scores)
 
 
-def _own_classes(model: Model, texts: Texts) -> Floats:
+def _own_classes(model: Model, texts: TextBatch) -> Floats:
     """Probabilities from a model whose classes aren't sentiments, and so can't be served."""
-    probabilities = softmax(model.read([sentence or ["."] for sentence in texts.sentences]).logits)
+    probabilities = softmax(
+        model.forward([sentence or ["."] for sentence in texts.sentences]).logits
+    )
     probabilities[NONE] = np.nan
     return probabilities[texts.spoken]

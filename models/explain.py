@@ -14,7 +14,7 @@ from ..core.scored import UNSCORED
 from .contexts import KINDS
 from .model import Floats, Model
 from .scores import Scores
-from .texts import Texts
+from .text_batch import TextBatch
 
 if TYPE_CHECKING:
     from .scorer import Scorer
@@ -50,7 +50,7 @@ def explain_row(
     if scores.labels[row] == UNSCORED:
         return Explanation(None, [], None, None, {kind: [] for kind in KINDS})
     label = label or LABELS[scores.labels[row]]
-    texts = Texts([post], {})
+    texts = TextBatch([post], {})
     text = texts.spoken[0]
     model = scorer.models.get(texts.languages[text])
     keys = scores.context[row].view("V8").tolist()
@@ -74,7 +74,7 @@ def _word_weights(model: Model, sentence: list[str], label: Label) -> list[tuple
     # All of a word's repeats leave together, or each would seem to matter little.
     distinct = list(dict.fromkeys(sentence))
     without = [[word for word in sentence if word != gone] or ["."] for gone in distinct]
-    chance = model.sentiment(model.read([sentence, *without]).logits)[:, LABELS.index(label)]
+    chance = model.sentiment(model.forward([sentence, *without]).logits)[:, LABELS.index(label)]
     chance = chance.clip(1e-6, 1 - 1e-6)
     odds = np.log(chance / (1 - chance))
     weights = dict(zip(distinct, (odds[0] - odds[1:]).tolist(), strict=True))

@@ -4,7 +4,7 @@ from ..core.history import ENTRY, WINDOW
 from .scores import Scores
 
 
-class Memory:
+class InMemoryHistory:
     def __init__(self) -> None:
         self._held: dict[bytes, bytes] = {}
 

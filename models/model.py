@@ -25,7 +25,7 @@ CONTEXTS_A_RUN = 64
 
 
 @dataclass
-class Reading:
+class LocalOutput:
     """What the local network makes of sentences, a row each."""
 
     logits: Floats
@@ -77,7 +77,7 @@ class Model:
     def _context(self) -> Graph:
         return Graph(self.folder / "context.onnx")
 
-    def read(self, sentences: Sequence[Sequence[str]]) -> Reading:
+    def forward(self, sentences: Sequence[Sequence[str]]) -> LocalOutput:
         """Run the local network on sentences of one word or more."""
         if self.manifest.splits_unknown:
             sentences = list(map(self.vocabulary.pieces, sentences))
@@ -106,7 +106,7 @@ class Model:
             rarest = np.sort(keywords[start:end].reshape(last - row, -1))[:, -ENTRY_WORDS:]
             kept[row:last, : rarest.shape[1]] = rarest
         back = np.argsort(order)
-        return Reading(np.concatenate(outputs)[back], kept[back])
+        return LocalOutput(np.concatenate(outputs)[back], kept[back])
 
     def _spell(self, words: list[str]) -> Floats:
         if not (words and self.manifest.alphabet):

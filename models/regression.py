@@ -6,7 +6,7 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
-from .text import words
+from .tokenize import words
 
 # A score is neutral within this distance of 0.
 CUT_OFF = 0.1

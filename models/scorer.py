@@ -14,7 +14,7 @@ from .contexts import MAX_AGE, Contexts, build_contexts
 from .explain import Explanation, explain
 from .model import Floats, Model
 from .scores import Scores
-from .texts import Texts
+from .text_batch import TextBatch
 
 BATCH = 4096
 
@@ -47,16 +47,16 @@ class Scorer:
             results += scored_posts(posts, languages.tolist(), probabilities)
         return results
 
-    def read(self, posts: Sequence[Post]) -> Texts:
+    def read(self, posts: Sequence[Post]) -> TextBatch:
         """The part of scoring that needs no history, and so can be done ahead."""
-        return Texts(posts, self.models)
+        return TextBatch(posts, self.models)
 
     def score_posts(
         self,
         posts: Sequence[Post],
         recall: Recall | None = None,
         max_age: float = MAX_AGE,
-        texts: Texts | None = None,
+        texts: TextBatch | None = None,
     ) -> Scores:
         """Score distinct posts, in order of arrival, in the contexts that `recall` remembers."""
         texts = texts or self.read(posts)
@@ -82,7 +82,9 @@ class Scorer:
         """Why a post, coming after `history`, gets its label, or what speaks for `label`."""
         return explain(self, post if isinstance(post, Post) else Post(post), label, history)
 
-    def in_context(self, texts: Texts, contexts: Contexts, members: NDArray[np.int64]) -> Floats:
+    def in_context(
+        self, texts: TextBatch, contexts: Contexts, members: NDArray[np.int64]
+    ) -> Floats:
         """Each post's probabilities given these members. With none, they are its own."""
         probabilities = contexts.alone()
         for language, reading in texts.readings.items():

@@ -1,1 +1,1 @@
-"""Everything that knows a Redis key, and the embedded server."""
+"""What is kept, and nothing about what it means."""

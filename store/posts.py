@@ -11,12 +11,12 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from ..core.text import hashtags
-from .blocks import Block, Blocks, unpack
 from .columns import SCHEMA, StoredPost, flat, stored_posts
-from .expiring import Marks, marked_time
+from .redis.blocks import Block, Blocks, unpack
+from .redis.seen import Marks, marked_time
+from .redis.topic_set import TopicList
+from .redis.workspace import Workspace
 from .search import Filter, Selection
-from .topic_set import TopicList
-from .workspace import Workspace
 
 OLDEST_FIRST = [("time", "ascending"), ("arrival", "ascending")]
 NEWEST_FIRST = [("time", "descending"), ("arrival", "descending")]

@@ -13,10 +13,21 @@ from ..core.matcher import Matcher, required_authors, required_literals
 from ..core.post import LABELS
 from ..core.query import Not, Query, Term, parse
 from ..core.text import fold
-from .assigning import MATCHED_COLUMNS, match_table
-from .blocks import Block, unpack
 from .columns import flat, pairs, with_columns
-from .topic_set import TopicList
+from .redis.blocks import Block, unpack
+from .redis.topic_set import TopicList
+
+MATCHED_COLUMNS = ("searchable", "author", "author_name", "record_language")
+
+
+def match_table(matcher: Matcher, table: pa.Table) -> list[tuple[int, ...]]:
+    """The authors' columns are read only if a query asks who wrote a post."""
+
+    def values(name: str) -> Iterator[str]:
+        yield from table[name].to_pylist()
+
+    texts, languages = table["searchable"].to_pylist(), table["record_language"].to_pylist()
+    return matcher.match_columns(texts, values("author"), values("author_name"), languages)
 
 
 class Selection(Struct, frozen=True):

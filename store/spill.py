@@ -8,9 +8,9 @@ from pathlib import Path
 import msgspec
 
 from ..core.post import ScoredPost
-from .blocks import Block, Blocks, unpack
 from .columns import SCORED_COLUMNS, scored_posts_of
 from .posts import in_time_order
+from .redis.blocks import Block, Blocks, unpack
 from .store import Store
 
 

@@ -5,14 +5,14 @@ import time
 from ..core.errors import MoodvaneError
 from ..core.settings.store import StoreSettings
 from ..core.source_status import SourceStatus
-from .connection import Client, check_server, connect
-from .edits import Edits
-from .health import Health
-from .lanes import Lane, read_lanes
 from .posts import Posts
-from .rollups import Rollups
-from .topics import Topics
-from .workspace import FORMAT, NAMES, Kind, Status, Workspace
+from .redis.connection import Client, check_server, connect
+from .redis.edits import Edits
+from .redis.health import Health
+from .redis.positions import Lane, read_lanes
+from .redis.rollups import Rollups
+from .redis.topics import Topics
+from .redis.workspace import FORMAT, NAMES, Kind, Status, Workspace
 
 __all__ = ["Store", "connect", "workspaces"]
 

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 
 from moodvane.core.post import Original, Post
 from moodvane.core.settings.topics import Topic
+from moodvane.store.redis.topics import ALL_POSTS
 from moodvane.store.search import Selection
-from moodvane.store.topics import ALL_POSTS
 
 # Midnight UTC on 2020-09-14.
 START = 1_600_041_600

@@ -6,8 +6,9 @@ import uuid
 import pytest
 
 from moodvane.core.settings.store import StoreSettings
-from moodvane.store.embedded import embedded_server
+from moodvane.store.embedded.server import embedded_server
 from moodvane.store.store import Store, connect
+from moodvane.worker.topic_backfill import sync_topics
 
 
 @pytest.fixture(scope="session")
@@ -50,7 +51,7 @@ def fill(store, posts, topics=None, kind="replay", batch_size=2000):
     posts, pipeline = list(posts), Pipeline(store, shipped_scorer())
     store.start(kind)
     if topics is not None:
-        store.topics.sync(topics)
+        sync_topics(store, topics)
     for start in range(0, len(posts), batch_size):
         pipeline.process([Delivery("test", posts[start : start + batch_size])])
     if (newest := store.status().newest) is not None:

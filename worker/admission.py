@@ -12,14 +12,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
+from ..core.durations import DAY
 from ..core.errors import MoodvaneError
 from ..core.post import Post, post_key
 from ..ingest.batch import Rejected
-from ..store.expiring import Marks
-from ..store.lanes import Lane, move_lane
+from ..store.redis.positions import Lane, move_lane
+from ..store.redis.seen import Marks
+from ..store.redis.transaction import Transaction
+from ..store.redis.workspace import Counts
 from ..store.store import Store
-from ..store.transaction import Transaction
-from ..store.workspace import DAY, Counts
 
 UNDATED = "no time"
 FUTURE = "dated in the future"
@@ -62,8 +63,9 @@ def _check_positions(deliveries: Sequence[Delivery], lanes: dict[str, Lane]) -> 
             )
 
 
-def admit(store: Store, change: Transaction, deliveries: Sequence[Delivery]) -> Admitted:
-    """Also moves each lane on, in `change`. A lane has one delivery at most."""
+def admit(store: Store, transaction: Transaction, deliveries: Sequence[Delivery]) -> Admitted:
+    """Sorts rows into new, duplicate and rejected, and adds each lane's next position to the
+    transaction. A lane has one delivery at most."""
     lanes = store.lanes()
     _check_positions(deliveries, lanes)
     unseen = list(_unseen(store, deliveries))
@@ -74,7 +76,7 @@ def admit(store: Store, change: Transaction, deliveries: Sequence[Delivery]) -> 
     for delivery, (posts, times, rejected) in zip(deliveries, unseen, strict=True):
         old = lanes.get(delivery.lane)
         lane, watermarks = (old or Lane()).after(times)
-        move_lane(change, delivery.lane, old, replace(lane, position=delivery.end))
+        move_lane(transaction, delivery.lane, old, replace(lane, position=delivery.end))
         # Behind what has been swept, a repeat could no longer be told from a new post.
         late = (times < watermarks - lateness) | (times <= swept)
         result.rejected += [*delivery.rejected, *rejected]

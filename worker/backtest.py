@@ -7,7 +7,7 @@ from ..alerts.tracker import PRESETS
 from ..core.config import Config
 from ..ingest.archives import Archives
 from ..models.scorer import Scorer
-from ..store.incidents import Incidents
+from ..store.redis.incidents import Incidents
 from ..store.store import Store
 from .replay import replay
 

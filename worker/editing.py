@@ -7,14 +7,14 @@ from xxhash import xxh3_64_digest
 
 from ..core.post import Post, post_key
 from ..models.scorer import Scorer
-from ..store.assigning import Assigner
-from ..store.expiring import Marks, marked_time
+from ..store.redis.seen import Marks, marked_time
+from ..store.redis.transaction import Transaction, retry_conflicts
 from ..store.store import Store
-from ..store.transaction import Transaction, retry_conflicts
 from .tabulating import tabulate
+from .topic_matching import TopicMatcher
 
 
-def apply_edit(store: Store, scorer: Scorer, assigner: Assigner, edit: Post) -> None:
+def apply_edit(store: Store, scorer: Scorer, topic_matcher: TopicMatcher, edit: Post) -> None:
     """Scores the new text of a stored post, without context."""
     key, version = post_key(edit), _version(edit)
 
@@ -22,22 +22,24 @@ def apply_edit(store: Store, scorer: Scorer, assigner: Assigner, edit: Post) -> 
         mark, applied = Marks(store).read([key, version])
         if applied or marked_time(mark) is None:
             return
-        change = store.transaction()
-        Marks(store).add_tombstones(change, [version])
+        transaction = store.transaction()
+        Marks(store).add_tombstones(transaction, [version])
         stored = store.posts.get([key]).get(key)
         if stored and stored.text != edit.text:
             post = replace(edit, created_at=stored.created_at)
             texts = scorer.read([post])
             scores = scorer.score_posts([post], texts=texts)
-            row = assigner.assign(tabulate([post], texts, scores, scorer.id))
-            store.edits.replace(change, row, assigner.marks(row)[0], scores.entries.tobytes())
-        change.commit()
+            row = topic_matcher.assign(tabulate([post], texts, scores, scorer.id))
+            store.edits.replace(
+                transaction, row, topic_matcher.marks(row)[0], scores.entries.tobytes()
+            )
+        transaction.commit()
 
     retry_conflicts(attempt)
 
 
 def with_edits(
-    store: Store, change: Transaction, posts: list[Post], changes: Sequence[Post]
+    store: Store, transaction: Transaction, posts: list[Post], changes: Sequence[Post]
 ) -> list[Post]:
     """New posts, with the edits that came in the same batch."""
     edits = [post for post in changes if post.action == "edit"]
@@ -49,7 +51,7 @@ def with_edits(
         if key in by_key and version not in versions:
             by_key[key] = replace(edit, created_at=by_key[key].created_at)
             versions.add(version)
-    Marks(store).add_tombstones(change, list(versions))
+    Marks(store).add_tombstones(transaction, list(versions))
     return list(by_key.values())
 
 

@@ -14,7 +14,7 @@ from ..core import metrics
 from ..ingest.batch import Batch
 from ..ingest.live import run_sources
 from ..ingest.live.source import Source
-from ..store.lanes import Lane
+from ..store.redis.positions import Lane
 from .pipeline import Delivery, Pipeline
 
 LANE = "sources"

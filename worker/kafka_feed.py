@@ -14,7 +14,7 @@ from ..core.settings.kafka import KafkaSettings
 from ..core.source_status import Gap
 from ..ingest.kafka import ensure_topic
 from ..ingest.records import RecordDecoder
-from ..store.lanes import Lane
+from ..store.redis.positions import Lane
 from ..store.store import Store
 from .kafka_member import Member
 from .kafka_watermark import Progress

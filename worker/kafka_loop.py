@@ -13,12 +13,13 @@ from redis import RedisError
 from ..core import metrics
 from ..core.config import Config
 from ..ingest.kafka import explained
-from ..store.connection import explain
+from ..store.redis.connection import explain
+from ..store.redis.workspace import Kind
 from ..store.store import Store
-from ..store.workspace import Kind
 from .kafka_feed import Feed
 from .kafka_watermark import Watermark
 from .pipeline import Fenced, Pipeline
+from .topic_backfill import sync_topics
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +34,7 @@ def consume(
 
     def start_workspace() -> None:
         store.start(kind)
-        store.topics.sync(config.topics)
+        sync_topics(store, config.topics)
 
     with explained(config.kafka), closing(Feed(config.kafka, store)) as feed:
         start_workspace()

@@ -4,21 +4,22 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from ..core import metrics
+from ..core.durations import DAY
 from ..core.post import Post, ScoredPost, post_key
 from ..models.scorer import Scorer
-from ..store.assigning import Assigner
-from ..store.batches import add_account, add_posts
 from ..store.columns import scored_posts_of
-from ..store.expiring import History
-from ..store.retention import Keep, sweep
+from ..store.redis.batches import add_account, add_posts
+from ..store.redis.history import History
+from ..store.redis.retention import Keep, sweep
+from ..store.redis.topic_set import TopicSet
+from ..store.redis.transaction import retry_conflicts
+from ..store.redis.workspace import Counts
 from ..store.store import Store
-from ..store.topic_set import TopicSet
-from ..store.transaction import retry_conflicts
-from ..store.workspace import DAY, Counts
 from .admission import Delivery, Fenced, admit
 from .editing import apply_edit, with_edits
 from .read_ahead import ReadTexts
 from .tabulating import tabulate
+from .topic_matching import TopicMatcher
 
 __all__ = ["Delivery", "Fenced", "Pipeline"]
 
@@ -32,7 +33,7 @@ class Pipeline:
     ) -> None:
         """`on_scored` gets each batch before its commit, so it may get a post more than once."""
         self.store, self._scorer, self._on_scored = store, scorer, on_scored
-        self._assigner: tuple[TopicSet, Assigner] | None = None
+        self._assigner: tuple[TopicSet, TopicMatcher] | None = None
 
     def process(self, deliveries: Sequence[Delivery], read: ReadTexts | None = None) -> Counts:
         counts = retry_conflicts(partial(self._commit, deliveries, read or self._scorer.read))
@@ -41,25 +42,25 @@ class Pipeline:
         return counts
 
     def _commit(self, deliveries: Sequence[Delivery], read: ReadTexts) -> Counts:
-        store, change = self.store, self.store.transaction()
-        topics, assigner = self._topics()
-        topics.expect(change)
+        store, transaction = self.store, self.store.transaction()
+        topics, topic_matcher = self._topics()
+        topics.expect(transaction)
 
         changes = [post for one in deliveries for post in one.posts if post.action != "create"]
         self.amend(changes)
-        admitted = admit(store, change, deliveries)
-        if posts := with_edits(store, change, admitted.posts, changes):
+        admitted = admit(store, transaction, deliveries)
+        if posts := with_edits(store, transaction, admitted.posts, changes):
             texts, max_age = read(posts), store.settings.context_days * DAY
             scores = self._scorer.score_posts(posts, History(store).recall, max_age, texts)
-            table = assigner.assign(tabulate(posts, texts, scores, self._scorer.id))
+            table = topic_matcher.assign(tabulate(posts, texts, scores, self._scorer.id))
             if self._on_scored:
                 self._on_scored(scored_posts_of(table, topics.names()))
-            History(store).add(change, scores.keys, scores.entries, scores.appends)
-            add_posts(store, change, table, assigner.marks(table))
+            History(store).add(transaction, scores.keys, scores.entries, scores.appends)
+            add_posts(store, transaction, table, topic_matcher.marks(table))
             metrics.saw_post_at(scores.times.max())
 
-        add_account(store, change, admitted.counts, admitted.rejected)
-        change.commit()
+        add_account(store, transaction, admitted.counts, admitted.rejected)
+        transaction.commit()
         return admitted.counts
 
     def amend(self, changes: Sequence[Post]) -> None:
@@ -71,14 +72,14 @@ class Pipeline:
 
     def advance(self, to: float, keep: Keep | None = None) -> None:
         """Says that every lane has been read up to this time, and sweeps behind it."""
-        change = self.store.transaction()
-        change.update("highest", "status", {"complete_until": float(to)})
-        change.commit(frees_memory=True)
+        transaction = self.store.transaction()
+        transaction.update("highest", "status", {"complete_until": float(to)})
+        transaction.commit(frees_memory=True)
         sweep(self.store, keep)
 
-    def _topics(self) -> tuple[TopicSet, Assigner]:
+    def _topics(self) -> tuple[TopicSet, TopicMatcher]:
         topics = self.store.topics.current()
         if self._assigner is None or self._assigner[0] is not topics:
             active = {number: rule for number, rule in enumerate(topics.series) if rule.active}
-            self._assigner = topics, Assigner(self.store, active)
+            self._assigner = topics, TopicMatcher(self.store, active)
         return self._assigner

@@ -11,10 +11,10 @@ import numpy as np
 
 from ..core.post import Post
 from ..models.scorer import Scorer
-from ..models.texts import Texts
+from ..models.text_batch import TextBatch
 from .admission import Delivery
 
-ReadTexts = Callable[[Sequence[Post]], Texts]
+ReadTexts = Callable[[Sequence[Post]], TextBatch]
 
 
 def read_ahead(
@@ -31,6 +31,8 @@ def read_ahead(
         yield from waiting
 
 
-def _of_posts(texts: Future[Texts], delivered: Sequence[Post], posts: Sequence[Post]) -> Texts:
+def _of_posts(
+    texts: Future[TextBatch], delivered: Sequence[Post], posts: Sequence[Post]
+) -> TextBatch:
     places = {id(post): place for place, post in enumerate(delivered)}
     return texts.result().of_posts(np.array([places[id(post)] for post in posts]))

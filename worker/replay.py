@@ -16,12 +16,13 @@ from ..core.post import Post
 from ..ingest.archives import Archives
 from ..ingest.batch import Batch, Rejected
 from ..models.scorer import Scorer
-from ..store.retention import Keep
+from ..store.redis.retention import Keep
 from ..store.store import Store
 from .admission import check_dates
 from .pacing import paced
 from .pipeline import Delivery, Pipeline
 from .read_ahead import read_ahead
+from .topic_backfill import sync_topics
 
 # Positions count rows. Those that are no posts come first, while the files are being sorted.
 POSTS, OTHER_ROWS = "archive", "archive, other rows"
@@ -58,7 +59,7 @@ def replay(
     how = how or Playback()
     status = store.status()
     store.start("replay", status.title, status.identity)
-    store.topics.sync(config.topics)
+    sync_topics(store, config.topics)
     pipeline, alerter = Pipeline(store, scorer), Alerter(store, config)
     positions = {name: lane.position for name, lane in store.lanes().items()}
     batches = archives.in_time_order(size=how.batch_size, progress=how.on_bytes)

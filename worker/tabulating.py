@@ -10,11 +10,11 @@ from ..core.copies import copy_key
 from ..core.matcher import searchable
 from ..core.post import Post
 from ..models.scores import Scores
-from ..models.texts import Texts
+from ..models.text_batch import TextBatch
 from ..store.columns import post_columns, with_columns
 
 
-def tabulate(posts: Sequence[Post], texts: Texts, scores: Scores, model: str) -> pa.Table:
+def tabulate(posts: Sequence[Post], texts: TextBatch, scores: Scores, model: str) -> pa.Table:
     columns = {
         "key": np.frombuffer(b"".join(scores.keys), "<u8"),
         "time": scores.times,

@@ -2,8 +2,6 @@
 
 from msgspec import Struct
 
-MINUTE, HOUR, DAY = 60, 3600, 86_400
-
 
 class Bucket(Struct, frozen=True, array_like=True, gc=False):
     """One topic's counts. Buckets come in order of time, and empty ones are left out."""
@@ -12,8 +10,8 @@ class Bucket(Struct, frozen=True, array_like=True, gc=False):
     time: float
     posts: float
     # Posts once each author, and each set of near copies, counts once in ten minutes.
-    voices: float
-    # Of those voices: how many have a label, how many are negative, and the sum of P(negative).
+    folded: float
+    # Of those: how many have a label, how many are negative, and the sum of P(negative).
     scored: int = 0
     negative: int = 0
     negativity: float = 0.0

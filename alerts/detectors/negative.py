@@ -10,9 +10,10 @@ from math import exp, sqrt
 
 from msgspec import Struct, field
 
+from ...core.durations import DAY, HOUR
 from ...core.incident import Finding
-from .bar import Bar
-from .bucket import DAY, HOUR, Bucket
+from .adaptive_threshold import AdaptiveThreshold
+from .bucket import Bucket
 from .volume import WEAKEST
 
 # The rise in the true share that each looks for. Less than half of it is ignored.
@@ -53,7 +54,7 @@ class Baseline(Struct, array_like=True):
 class Cusum(Struct, array_like=True):
     shift: float
     drain: float
-    bar: Bar
+    bar: AdaptiveThreshold
     evidence: float = 0.0
     time: float = 0.0
     # The posts since the evidence was last zero.
@@ -94,10 +95,14 @@ class NegativeDetector(Struct, array_like=True):
     recent: Baseline = field(default_factory=lambda: Baseline(HOUR, 400))
     days: Baseline = field(default_factory=lambda: Baseline(3 * DAY, 3000))
     jump: Cusum = field(
-        default_factory=lambda: Cusum(JUMP_SHIFT, JUMP_DRAIN, Bar(JUMP_EVIDENCE, MARGIN, DAY))
+        default_factory=lambda: Cusum(
+            JUMP_SHIFT, JUMP_DRAIN, AdaptiveThreshold(JUMP_EVIDENCE, MARGIN, DAY)
+        )
     )
     rise: Cusum = field(
-        default_factory=lambda: Cusum(RISE_SHIFT, RISE_DRAIN, Bar(RISE_EVIDENCE, MARGIN, DAY))
+        default_factory=lambda: Cusum(
+            RISE_SHIFT, RISE_DRAIN, AdaptiveThreshold(RISE_EVIDENCE, MARGIN, DAY)
+        )
     )
     # It is measured between buckets, so it is larger where posts come in like-minded bunches.
     variance: float = FIRST_VARIANCE

@@ -4,7 +4,7 @@ from math import sqrt
 
 from msgspec import Struct
 
-from .bucket import DAY, HOUR
+from ...core.durations import DAY, HOUR
 
 MEMORY_DAYS = 7
 # An unusual hour is learned as no more than this multiple of what was expected of it. The first

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from ...core.durations import HOUR
 from ...core.incident import Finding
 from ...core.settings.topics import Topic
-from .bucket import HOUR, Bucket
+from .bucket import Bucket
 
 LEAST_SCORED = 20
 

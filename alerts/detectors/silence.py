@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
+from ...core.durations import DAY, HOUR
 from ...core.incident import Finding
-from .bucket import DAY, HOUR
 
 MARGIN = 4
 HALF_LIFE = 7 * DAY

@@ -1,4 +1,4 @@
-"""A spike or a slow rise in voices, against the topic's daily pattern.
+"""A spike or a slow rise in the folded count, against the topic's daily pattern.
 
 The count is smoothed over four time scales. At each, the surprise is the root of the Poisson
 deviance: roughly, standard deviations above the expected count. It is held against a Bar.
@@ -8,9 +8,9 @@ from math import exp, log, sqrt
 
 from msgspec import Struct
 
+from ...core.durations import DAY, MINUTE
 from ...core.incident import Finding
-from .bar import Bar
-from .bucket import DAY, MINUTE
+from .adaptive_threshold import AdaptiveThreshold
 from .pattern import DailyPattern
 
 SCALES = (1, 4, 16, 64)
@@ -31,7 +31,7 @@ class Scale(Struct, array_like=True):
     seconds: float
     # What one bucket's width leaves of the sums.
     decay: float
-    bar: Bar
+    bar: AdaptiveThreshold
     seen: float = 0.0
     due: float = 0.0
     record: float = 0.0
@@ -43,7 +43,7 @@ class VolumeDetector(Struct, array_like=True):
     pattern: DailyPattern
     scales: list[Scale]
     time: float = 0.0
-    # The present rise: when it began, its voices, those that were due, and if it was reported.
+    # The present rise: when it began, its count, the count that was due, and if it was reported.
     since: float = 0.0
     seen: float = 0.0
     due: float = 0.0
@@ -54,14 +54,16 @@ class VolumeDetector(Struct, array_like=True):
         spans = [max(width, SHORTEST_SECONDS) * scale for scale in SCALES]
         period = max(DAY, 24 * width)
         scales = [
-            Scale(span, exp(-width / span), Bar(LEAST_SURPRISE, MARGIN, period, YOUTH))
+            Scale(
+                span, exp(-width / span), AdaptiveThreshold(LEAST_SURPRISE, MARGIN, period, YOUTH)
+            )
             for span in spans
         ]
         return cls(width, DailyPattern.for_width(width), scales)
 
-    def add(self, time: float, voices: float) -> Finding | None:
+    def add(self, time: float, folded: float) -> Finding | None:
         pattern, slot = self.pattern, self.pattern.until
-        pattern.add(time - self.width, voices)
+        pattern.add(time - self.width, folded)
         elapsed, self.time = time - self.time, time
         if not pattern.warm:
             return None
@@ -74,24 +76,24 @@ class VolumeDetector(Struct, array_like=True):
                     scale.seen = scale.due = due / (1 - scale.decay)
         for scale in self.scales:
             decay = scale.decay if elapsed == self.width else exp(-elapsed / scale.seconds)
-            scale.seen = scale.seen * decay + voices
+            scale.seen = scale.seen * decay + folded
             scale.due = scale.due * decay + due * (1 - decay) / (1 - scale.decay)
-        self._follow_rise(time, voices, elapsed)
+        self._follow_rise(time, folded, elapsed)
         # Smaller rises than those that are reported still show how bursty a sparse topic is.
         return self._judge(time) if self.seen >= LEAST_POSTS / 3 else None
 
-    def _follow_rise(self, time: float, voices: float, elapsed: float) -> None:
+    def _follow_rise(self, time: float, folded: float, elapsed: float) -> None:
         recent, rate = self.scales[1], self.pattern.rate
-        if recent.seen - voices > CALM_RATIO * (recent.due - rate * self.width) + 0.5:
-            self.seen += voices
+        if recent.seen - folded > CALM_RATIO * (recent.due - rate * self.width) + 0.5:
+            self.seen += folded
             self.due += rate * elapsed
             return
-        self.since, self.seen, self.due = time - self.width, voices, rate * self.width
+        self.since, self.seen, self.due = time - self.width, folded, rate * self.width
         if self.reported:
             # The long scales would go on remembering a burst that is over.
             self.reported = False
             for scale in self.scales:
-                scale.seen = min(scale.seen, scale.due + voices)
+                scale.seen = min(scale.seen, scale.due + folded)
 
     def _judge(self, time: float) -> Finding | None:
         least_ratio = LEAST_RATIO if self.pattern.familiar else FIRST_DAY_RATIO

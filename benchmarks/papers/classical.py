@@ -9,7 +9,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR, LinearSVC
 
-from moodvane.models.text import words
+from moodvane.models.tokenize import words
 
 MODELS = {
     "linear regression": LinearRegression,

@@ -4,9 +4,10 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, field
 
+from ..durations import DAY
 from .section import Section
 
-Seconds = Annotated[float, Meta(gt=0, le=86_400)]
+Seconds = Annotated[float, Meta(gt=0, le=DAY)]
 HttpUrl = Annotated[str, Meta(pattern=r"^https?://\S+$")]
 WeiboTimeline = Literal["home", "mentions", "comments", "comment_mentions"]
 

@@ -4,7 +4,7 @@ import streamlit as st
 
 from ..figures import comparison_chart, voice_shares
 from ..scope import Scope
-from ..standing import standings
+from ..topic_summary import standings
 from .controls import filters, heading, period
 from .panel import live, notice, panel
 from .session import bound

@@ -9,8 +9,8 @@ from zoneinfo import available_timezones
 import streamlit as st
 
 from ...core.settings.dashboard import link_time
+from ...store.redis.topics import ALL_POSTS
 from ...store.store import workspaces
-from ...store.topics import ALL_POSTS
 from ..scope import Scope
 from ..view import RANGES, YEARS, View
 from ..wording import Wording

@@ -1,6 +1,6 @@
 """Is everything working? Sources, lag, rejected rows and failed deliveries."""
 
-from ...store.outbox import Outbox
+from ...store.redis.outbox import Outbox
 from ..scope import Scope
 from .controls import heading
 from .panel import live, panel

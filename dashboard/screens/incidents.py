@@ -6,9 +6,9 @@ from functools import partial
 import streamlit as st
 
 from ...alerts.evidence import gather
+from ...core.durations import DAY, HOUR, WEEK
 from ...core.incident import Incident
-from ...store.incidents import Incidents
-from ..buckets import DAY, HOUR, WEEK
+from ...store.redis.incidents import Incidents
 from ..scope import Scope
 from .controls import heading
 from .panel import live, notice, panel

@@ -1,10 +1,10 @@
 """What changed overnight? Every topic, the most worrying first."""
 
-from ...store.incidents import Incidents
-from ...store.topics import ALL_POSTS
+from ...store.redis.incidents import Incidents
+from ...store.redis.topics import ALL_POSTS
 from ..figures import sparklines
 from ..scope import Scope
-from ..standing import standings
+from ..topic_summary import standings
 from .controls import filters, heading, period
 from .panel import live, panel
 

@@ -14,7 +14,7 @@ from redis import RedisError
 from streamlit.components.v2.types import ComponentRenderer
 
 from ...core.errors import MoodvaneError
-from ...store.connection import explain
+from ...store.redis.connection import explain
 from ..markup import TEMPLATES, render
 from ..pages import page
 from ..scope import Scope

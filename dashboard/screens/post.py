@@ -6,8 +6,8 @@ from ...core.post import LABELS
 from ...core.settings.models import ModelSettings
 from ...models import load
 from ...models.scorer import Scorer
+from ..post_detail import story
 from ..scope import Scope
-from ..story import story
 from .controls import button_type
 from .panel import explained, notice, panel
 from .session import change_view, site

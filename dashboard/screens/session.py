@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from ...core.config import Config
 from ...core.errors import MoodvaneError
-from ...store.connection import Client
+from ...store.redis.connection import Client
 from ...store.store import Store, workspace_names
 from ..scope import Scope, wording_for
 from ..view import DETAILS, View

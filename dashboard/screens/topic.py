@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from ...store.notes import MAX_NOTE_LENGTH, Notes
+from ...store.redis.notes import MAX_NOTE_LENGTH, Notes
 from ..drivers import drivers
 from ..report import summary
 from ..scope import Scope

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from ...core.settings.topics import Sensitivity, Topic
 from ...core.topics import check_topics
 from ...store.search import Selection
+from ...worker.topic_backfill import save_topic
 from ..scope import Scope
 from .controls import heading
 from .panel import explained, notice, panel
@@ -21,7 +22,7 @@ def _save(scope: Scope, topic: Topic) -> None:
     bar, done = st.progress(0, scope.words("filling_in")), [0.0]
     # On its own thread, since Streamlit ends this one as soon as the reader clicks elsewhere.
     with ThreadPoolExecutor() as pool:
-        job = pool.submit(scope.store.topics.save, topic, lambda n, of: done.append(n / (of or 1)))
+        job = pool.submit(save_topic, scope.store, topic, lambda n, of: done.append(n / (of or 1)))
         while not wait([job], timeout=0.3).done:
             bar.progress(min(done[-1], 1.0), scope.words("filling_in"))
         job.result()

@@ -3,13 +3,14 @@
 import re
 from datetime import date, datetime, time, timedelta
 
+from ...core.durations import DAY
 from ..batch import RowError
 from .times import UNREADABLE, Stamp, split_clock, tidy
 
 UNSETTLED = "a time with no year or day: give --crawled-at"
 
 _AGO = re.compile(r"(\d{1,4}) ?(秒|分|小时|天|s|m(?!o)|h|d)(?:钟?前|[a-z]* ago)|刚刚|just now")
-_SECONDS = {"秒": 1, "分": 60, "小时": 3600, "天": 86_400, "s": 1, "m": 60, "h": 3600, "d": 86_400}
+_SECONDS = {"秒": 1, "分": 60, "小时": 3600, "天": DAY, "s": 1, "m": 60, "h": 3600, "d": DAY}
 _DAYS_BACK = {"今天": 0, "昨天": 1, "前天": 2, "today": 0, "yesterday": 1}
 _MONTH_DAY = re.compile(r"(\d\d?)[-月](\d\d?)日?")
 
@@ -25,7 +26,7 @@ def relative_stamp(
     if found := _AGO.fullmatch(text):
         unit = _SECONDS.get(found[2], 0)
         if crawled:
-            return Stamp(crawled - timedelta(seconds=int(found[1] or 0) * unit), unit == 86_400)
+            return Stamp(crawled - timedelta(seconds=int(found[1] or 0) * unit), unit == DAY)
         if issued and error <= max(unit, 60):
             return Stamp(issued)
         raise RowError(UNSETTLED)

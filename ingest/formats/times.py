@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from ...core.durations import DAY
 from ...core.errors import MoodvaneError
 from ..batch import RowError
 
@@ -109,7 +110,7 @@ def _from_number(text: str) -> Stamp | None:
     if digits in (8, 12, 14) and text.startswith("20"):
         return Stamp(datetime.fromisoformat(f"{text[:8]}T{text[8:digits] or '00'}"), digits == 8)
     if 30_000 < number < 80_000:  # a spreadsheet's count of days
-        moment = datetime(1899, 12, 30) + timedelta(seconds=round(number * 86_400))
+        moment = datetime(1899, 12, 30) + timedelta(seconds=round(number * DAY))
         return Stamp(moment, number.is_integer())
     if digits in (10, 13, 16, 19):  # Unix seconds, down to nanoseconds
         return Stamp(datetime.fromtimestamp(number / 10 ** (digits - 10), UTC))

@@ -18,7 +18,7 @@ class User(Struct, gc=False):
     username: str = ""
 
 
-class Note(Struct, gc=False):
+class NoteTweet(Struct, gc=False):
     text: str = ""
 
 
@@ -35,8 +35,8 @@ class Tweet(Struct, gc=False):
     id: str
     type: str = ""
     text: str | None = None
-    note_tweet: Note | None = None
-    note_post: Note | None = None
+    note_tweet: NoteTweet | None = None
+    note_post: NoteTweet | None = None
     created_at: str = ""
     author_id: str = ""
     author: User | None = None

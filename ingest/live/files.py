@@ -13,9 +13,9 @@ from xxhash import xxh3_64_intdigest
 from ...core.errors import MoodvaneError
 from ...core.settings.sources import FileSettings
 from ..batch import Batch, Rejected
-from ..growing import read_growing
 from ..inputs import expand
 from ..options import ReadOptions
+from ..tail import read_growing
 from .source import Clock, Interrupted, SourceFailed, Update
 
 log = logging.getLogger(__name__)

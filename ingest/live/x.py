@@ -7,6 +7,7 @@ from contextlib import suppress
 import httpx
 import msgspec
 
+from ...core.durations import DAY
 from ...core.logs import redact
 from ...core.settings.sources import XSettings
 from ...core.source_status import Gap
@@ -23,7 +24,7 @@ from .source import (
     post_times,
 )
 from .x_api import XApi
-from .x_cursor import DAY, Cursor, Hole
+from .x_cursor import Cursor, Hole
 from .x_rules import pack, rules_for
 
 log = logging.getLogger(__name__)

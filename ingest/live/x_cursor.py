@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-DAY = 86_400
+from ...core.durations import DAY
 
 
 class Hole(Struct):

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ...core.errors import MoodvaneError
 from ...core.post import RECORD_VERSION, Post
 from ..batch import Batch, RowError
-from ..reading import Reading
+from ..reading import ReadState
 from .columns import candidates
 from .layout import Layout
 from .names import LABEL_FIELDS, MARKS, NAMES, OWN, SUITS, Dialect, dialect_of, simple
@@ -45,7 +45,7 @@ def flatten(record: dict[str, Any], prefix: str = "", depth: int = 3) -> Flat:
 class FlatRecords:
     """Keeps a layout for each set of keys. `sample` gives records from which to work one out."""
 
-    def __init__(self, reading: Reading, sample: Callable[[], list[Flat]]) -> None:
+    def __init__(self, reading: ReadState, sample: Callable[[], list[Flat]]) -> None:
         self._reading, self._sample = reading, sample
         self._shapes: dict[Keys, _Shape] = {}
         # Records that differ only in keys that nothing reads share a layout.

@@ -3,7 +3,7 @@
 from xxhash import xxh3_64_intdigest
 
 from ..formats.ids import clean_id, linked_id, lost_digits
-from ..reading import Reading
+from ..reading import ReadState
 from .columns import Row
 
 _MAX_OWNERS = 1_000_000
@@ -13,7 +13,7 @@ _ROW_NUMBER_DIGITS = 7
 
 class Identity:
     def __init__(
-        self, sample: list[Row], fields: dict[str, int], reading: Reading, own: bool
+        self, sample: list[Row], fields: dict[str, int], reading: ReadState, own: bool
     ) -> None:
         self._reading, self._own = reading, own
         self._shared: set[str] = set()

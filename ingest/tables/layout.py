@@ -13,11 +13,11 @@ from ..formats.markup import plain_text, without_page_furniture
 from ..formats.numbers import count
 from ..formats.x_v1 import as_retweet, is_retweet
 from ..limits import check
-from ..reading import Reading
+from ..reading import ReadState
 from .columns import Row, are_comments, choose, describe, wordiest
+from .detect_times import survey
 from .identity import Identity
 from .names import LABEL_FIELDS, TWARC_CSV, Dialect, simple
-from .survey import survey
 
 _PLATFORMS = {
     "twitter": "x",
@@ -36,7 +36,9 @@ _ORIGINAL = "original_text original_id original_author original_author_name"
 class Layout:
     """Rows must be as wide as the columns, plus one empty cell, which absent fields read."""
 
-    def __init__(self, columns: Row, sample: list[Row], dialect: Dialect, reading: Reading) -> None:
+    def __init__(
+        self, columns: Row, sample: list[Row], dialect: Dialect, reading: ReadState
+    ) -> None:
         mapping = reading.options.mapping
         if dialect.own:  # nothing is guessed, and `language` is not the platform's claim
             mapping = {name: name if name in columns else "" for name in ("id", "lang")} | mapping

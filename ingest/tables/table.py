@@ -6,12 +6,12 @@ from itertools import chain, islice
 
 from ..batch import Batch, NotPosts, Rejected, RowError
 from ..formats.times import CTIME
-from ..reading import Reading
+from ..reading import ReadState
+from .align_row import Aligner
 from .columns import Row, candidates
+from .detect_times import UnclearDates
 from .layout import Layout
 from .names import SENTIMENT140, dialect_of
-from .ragged import Aligner
-from .survey import UnclearDates
 
 # A row with its line number. One that couldn't be cut into cells comes already rejected.
 Numbered = tuple[int, Row | Rejected]
@@ -51,7 +51,7 @@ def _find_header(rows: list[Row], mapping: dict[str, str]) -> tuple[Row, int]:
 
 
 class Table:
-    def __init__(self, head: list[Numbered], reading: Reading, separator: str = ",") -> None:
+    def __init__(self, head: list[Numbered], reading: ReadState, separator: str = ",") -> None:
         self._reading, self._separator = reading, separator
         rows = [row for _, row in head if isinstance(row, list)]
         if not rows:
@@ -123,7 +123,7 @@ def _unguard(cell: str) -> str:
     return cell[:-1] if cell[-1:] == "\t" and cell[-2:-1].isdigit() else cell
 
 
-def table_batches(rows: Iterator[Numbered], reading: Reading, separator: str) -> Iterator[Batch]:
+def table_batches(rows: Iterator[Numbered], reading: ReadState, separator: str) -> Iterator[Batch]:
     head = list(islice(rows, SAMPLE_ROWS))
     if not head:
         return

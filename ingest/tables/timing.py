@@ -6,6 +6,7 @@ from datetime import UTC, datetime, time, timedelta, timezone, tzinfo
 
 from msgspec import Struct
 
+from ...core.durations import DAY
 from ..batch import RowError
 from ..formats.ids import IdTime, id_time
 from ..formats.relative_times import relative_stamp
@@ -13,7 +14,6 @@ from ..formats.times import UNREADABLE, Stamp, read_stamp
 from .columns import Row
 
 BEIJING = timezone(timedelta(hours=8), "Beijing time (UTC+8)")
-DAY = 86_400
 # Zones differ by multiples of this, and an id agrees with a time to within a crawler's rounding.
 _ZONE_STEP, _SLACK = 1800, 100
 _OFFSET = re.compile(r"[+-]\d\d:?\d\d")

@@ -12,11 +12,11 @@ from xxhash import xxh3_64_intdigest
 from ...core.errors import MoodvaneError
 from ...core.post import Post
 from ...core.text import hops
-from ..text import words
+from ..tokenize import words
 
 
 @dataclass(frozen=True)
-class Corpus:
+class EmbeddingCorpus:
     path: Path
     counts: Counter[str]
 
@@ -36,9 +36,9 @@ class Corpus:
 
 
 @contextmanager
-def spooled(sentences: Iterable[list[str]]) -> Iterator[Corpus]:
+def spooled(sentences: Iterable[list[str]]) -> Iterator[EmbeddingCorpus]:
     with TemporaryDirectory(prefix="moodvane-") as folder:
-        corpus = Corpus(Path(folder, "corpus.txt"), Counter())
+        corpus = EmbeddingCorpus(Path(folder, "corpus.txt"), Counter())
         with corpus.path.open("w", encoding="utf-8", errors="replace") as file:
             for line in filter(None, map(" ".join, sentences)):
                 corpus.counts.update(line.split())

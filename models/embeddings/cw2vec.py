@@ -12,7 +12,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from .corpus import Corpus
+from .corpus import EmbeddingCorpus
 from .strokes import stroke_ngrams
 from .vectors import Floats, StrokeVectors, WordVectors
 from .word2vec import NEGATIVES, SAMPLE, Options
@@ -26,7 +26,7 @@ NOISE_SIZE = 2_000_000
 END = -1  # of a text
 
 
-def cw2vec(corpus: Corpus, options: Options, table: dict[str, str]) -> WordVectors:
+def cw2vec(corpus: EmbeddingCorpus, options: Options, table: dict[str, str]) -> WordVectors:
     counts = corpus.common(options.min_count)
     ids = {word: row for row, word in enumerate(counts)}
     ngrams, parts = _parts(list(counts), table)

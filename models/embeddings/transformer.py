@@ -2,12 +2,12 @@
 
 from ...core.errors import MoodvaneError
 from ..recipe.vectors import input_vectors, narrowed
-from .corpus import Corpus
+from .corpus import EmbeddingCorpus
 from .vectors import WordVectors
 from .word2vec import Options
 
 
-def from_transformer(corpus: Corpus, options: Options, name: str) -> WordVectors:
+def from_transformer(corpus: EmbeddingCorpus, options: Options, name: str) -> WordVectors:
     words = list(corpus.common(options.min_count))
     try:
         return WordVectors(words, narrowed(input_vectors(words, name), options.width))

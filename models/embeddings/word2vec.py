@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from gensim.models import Word2Vec
 
-from .corpus import Corpus
+from .corpus import EmbeddingCorpus
 from .vectors import WordVectors
 
 NEGATIVES = 5
@@ -23,7 +23,7 @@ class Options:
     seed: int = 1
 
 
-def word2vec(corpus: Corpus, options: Options, *, cbow: bool = False) -> WordVectors:
+def word2vec(corpus: EmbeddingCorpus, options: Options, *, cbow: bool = False) -> WordVectors:
     model = Word2Vec(
         sg=not cbow,
         vector_size=options.width,

@@ -11,7 +11,7 @@ from ...core.post import Post
 from ...core.text import fold, hops
 from ..examples import Example, split
 from ..language import language_of
-from ..text import plain, words
+from ..tokenize import plain, words
 from .phrases import phrases
 from .plan import PLANS, LabelledSet
 

@@ -14,11 +14,11 @@ import torch
 from torch import Tensor, nn
 
 from ..model import Floats
-from .plan import Informant
+from .plan import EmbeddingSource
 from .teacher import legible
 from .vectors import SPREAD, input_vectors, layer_vectors, narrowed
 
-# Numbers kept from each informant.
+# Numbers kept from each embedding source.
 WIDTH = 256
 READER_WIDTH = 512
 # A word's own row moves this much slower than the reader, or it would learn its few posts by heart.
@@ -26,20 +26,20 @@ OWN_PACE = 0.2
 _JOINT = re.compile(r"(?<=[a-z])(?=[A-Z0-9])")
 
 
-def describe(words: Sequence[str], informants: Sequence[Informant]) -> Floats:
-    """A row for each word, with the informants side by side."""
+def describe(words: Sequence[str], embedding_sources: Sequence[EmbeddingSource]) -> Floats:
+    """A row for each word, with the sources side by side."""
     readable = list(map(legible, words))
 
-    def asked(informant: Informant) -> Floats:
-        if informant.layer:
+    def asked(source: EmbeddingSource) -> Floats:
+        if source.layer:
             apart = [_JOINT.sub(" ", word) for word in readable]
-            vectors = layer_vectors(apart, informant.name, informant.layer)
+            vectors = layer_vectors(apart, source.name, source.layer)
         else:
-            vectors = input_vectors(readable, informant.name)
+            vectors = input_vectors(readable, source.name)
         centred = vectors - vectors.mean(axis=0)
         return narrowed(centred / np.linalg.norm(centred, axis=1, keepdims=True), WIDTH) / SPREAD
 
-    return np.hstack(list(map(asked, informants)))
+    return np.hstack(list(map(asked, embedding_sources)))
 
 
 def usual_spellings(words: Sequence[str], texts: Iterable[str]) -> list[str]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..training.course import Course
+from ..training.context_settings import ContextSettings
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class LabelledSet:
 
 
 @dataclass(frozen=True)
-class Informant:
+class EmbeddingSource:
     """A pretrained transformer that is asked what it knows of each word."""
 
     name: str
@@ -34,12 +34,12 @@ class Informant:
 @dataclass(frozen=True)
 class Plan:
     teacher: str
-    informants: tuple[Informant, ...]
+    embedding_sources: tuple[EmbeddingSource, ...]
     labelled: tuple[LabelledSet, ...]
     unlabelled: tuple[str, ...]
     # Unlabelled too, and with contexts to learn from.
     streams: tuple[str, ...]
-    course: Course
+    context_settings: ContextSettings
     # If any, there is a second teacher: the average of this many runs on the main sets.
     polishes: int = 0
 
@@ -48,9 +48,9 @@ PLANS = {
     "en": Plan(
         "FacebookAI/roberta-base",
         (
-            Informant("FacebookAI/roberta-base"),
-            Informant("sentence-transformers/all-mpnet-base-v2", layer=12),
-            Informant("distilbert/distilbert-base-uncased-finetuned-sst-2-english", layer=4),
+            EmbeddingSource("FacebookAI/roberta-base"),
+            EmbeddingSource("sentence-transformers/all-mpnet-base-v2", layer=12),
+            EmbeddingSource("distilbert/distilbert-base-uncased-finetuned-sst-2-english", layer=4),
         ),
         (
             LabelledSet("semeval", balance=1.0),
@@ -60,14 +60,16 @@ PLANS = {
         ),
         unlabelled=("unlabelled/en_tweets.jsonl.xz",),
         streams=("streams/x_threads.jsonl.xz",),
-        course=Course(epochs=20, keyword_pace=0.05, most_shift=1.25),
+        context_settings=ContextSettings(epochs=20, keyword_pace=0.05, most_shift=1.25),
     ),
     "zh": Plan(
         "google-bert/bert-base-chinese",
         (
-            Informant("google-bert/bert-base-chinese"),
-            Informant("google-bert/bert-base-chinese", layer=8),
-            Informant("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", layer=12),
+            EmbeddingSource("google-bert/bert-base-chinese"),
+            EmbeddingSource("google-bert/bert-base-chinese", layer=8),
+            EmbeddingSource(
+                "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", layer=12
+            ),
         ),
         (
             LabelledSet("smp_usual", variety=2),
@@ -85,7 +87,7 @@ PLANS = {
             "labelled/zh/digital_reviews_1000.jsonl.xz",
         ),
         streams=("streams/weibo_covid.tar.xz",),
-        course=Course(epochs=3, alone=0.05, most_shift=1.5),
+        context_settings=ContextSettings(epochs=3, alone=0.05, most_shift=1.5),
         polishes=2,
     ),
 }

@@ -8,13 +8,13 @@ from ...core.post import LABELS
 from ...core.text import own_words
 from ..examples import Example, split, tidy
 from ..model import Floats, Model
-from ..text import plain
+from ..tokenize import plain
 from ..training.context import Stream
 from ..training.train import targets_of
 from .corpus import DEV_SHARE, spoken
 from .plan import PLANS
 from .stages import Recipe
-from .student import understudy
+from .student import fold_model
 
 # The most posts of one unlabelled stream, their weight, and the share of their words hidden.
 STREAM_POSTS = 20_000
@@ -24,14 +24,14 @@ BALANCE = 0.3
 
 
 def labelled_streams(recipe: Recipe) -> Iterator[Stream]:
-    """The student has learnt these posts, so each half is read by an understudy that hasn't."""
+    """The student has learnt these posts, so each half is read by a fold model that hasn't."""
     sources = [source for source in PLANS[recipe.language].labelled if source.contexts]
     sets = [recipe.data.parts(source.name)["train"] for source in sources]
     for side in (0, 1):
         # The dev slice was the lowest share of the same hash.
         halves = [split(examples, (1 + DEV_SHARE) / 2)[side] for examples in sets]
         unseen = {spoken(example.post.text) for half in halves for example in half}
-        reader = Model(understudy(recipe, str(side), unseen))
+        reader = Model(fold_model(recipe, str(side), unseen))
         for source, examples, half in zip(sources, sets, halves, strict=True):
             taught = np.isin(list(map(id, examples)), list(map(id, half)))
             targets = source.contexts * balanced(targets_of(examples, LABELS)) * taught[:, None]

@@ -23,8 +23,8 @@ from .plan import PLANS
 from .stages import Recipe, cached
 
 STUDENT = Schedule(epochs=3, batch=2048, rate=3e-3, decay=0.05, muon=True)
-UNDERSTUDY = Schedule(epochs=1, batch=512, rate=3e-3, decay=0.05, muon=True)
-UNDERSTUDY_UNLABELLED = 200_000
+FOLD_MODEL = Schedule(epochs=1, batch=512, rate=3e-3, decay=0.05, muon=True)
+FOLD_MODEL_UNLABELLED = 200_000
 LABELLED_REPEATS = 4
 # As many as keep a model under 15 MB.
 VOCABULARY = 80_000
@@ -47,7 +47,7 @@ def _distil(recipe: Recipe, folder: Path) -> None:
     instruct(_described(recipe, network), sentences, targets, rows, STUDENT, folder)
 
 
-def understudy(recipe: Recipe, name: str, unseen: Set[str]) -> Path:
+def fold_model(recipe: Recipe, name: str, unseen: Set[str]) -> Path:
     """A quickly taught student with the same words, which has never met the `unseen` texts."""
 
     def make(folder: Path) -> None:
@@ -55,10 +55,10 @@ def understudy(recipe: Recipe, name: str, unseen: Set[str]) -> Path:
         model, labelled = Model(student(recipe)), len(recipe.labelled[0])
         network = _described(recipe, Network(model.manifest, model.vocabulary))
         others = np.random.default_rng(0).permutation(np.arange(labelled, len(recipe.real)))
-        rows = np.append(np.arange(labelled), others[:UNDERSTUDY_UNLABELLED])
+        rows = np.append(np.arange(labelled), others[:FOLD_MODEL_UNLABELLED])
         rows = _with_repeats(recipe, rows[[recipe.real[row] not in unseen for row in rows]])
         targets = recipe.targets({"real": recipe.real})
-        instruct(network, recipe.real_sentences, targets, rows, UNDERSTUDY, folder)
+        instruct(network, recipe.real_sentences, targets, rows, FOLD_MODEL, folder)
         write_idf(folder, recipe.real_sentences)
 
     return cached(recipe.work / f"understudy-{name}", make)
@@ -71,7 +71,7 @@ def _with_repeats(recipe: Recipe, rows: Rows) -> Rows:
 def _described(recipe: Recipe, network: Network) -> Network:
     def make(path: Path) -> None:
         words = usual_spellings(network.vocabulary.known, recipe.real)
-        np.save(path, describe(words, PLANS[recipe.language].informants).astype(np.float16))
+        np.save(path, describe(words, PLANS[recipe.language].embedding_sources).astype(np.float16))
 
     descriptions = np.load(cached(recipe.work / "descriptions.npy", make)).astype(np.float32)
     table = DescribedTable(descriptions, network.manifest.word_width)

@@ -17,7 +17,7 @@ from ...core.post import LABELS
 from ...core.text import fold
 from ..model import Floats
 from ..networks import Schedule
-from ..text import has_han
+from ..tokenize import has_han
 from ..training.batches import best_device
 from ..training.fit import cross_entropy, fit
 from .corpus import Part

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 
-from ..text import words
+from ..tokenize import words
 from .corpus import Corpus, sets_of
 from .phrases import phrases
 

@@ -14,8 +14,8 @@ from ..contexts import KINDS, build_contexts
 from ..model import Floats, Model
 from ..networks import Schedule
 from ..networks.context_cnn import ContextPart
-from ..texts import Texts
-from .course import USUAL_COURSE, Course
+from ..text_batch import TextBatch
+from .context_settings import DEFAULT_CONTEXT_SETTINGS, ContextSettings
 from .export import seal, write_graph
 from .fit import Rows, cross_entropy, fit
 from .sentences import Sentences
@@ -40,7 +40,7 @@ class Stream:
     targets: Floats
     hidden: Sequence[float] = HIDDEN
     # A local part with the same words that never met these posts, and so errs as on new ones.
-    understudy: Model | None = None
+    fold_model: Model | None = None
 
 
 def write_idf(folder: Path, sentences: Sentences) -> None:
@@ -60,14 +60,14 @@ def fit_context(
     streams: Sequence[Stream],
     kinds: Collection[str] = tuple(KINDS),
     seed: int = 0,
-    course: Course = USUAL_COURSE,
+    context_settings: ContextSettings = DEFAULT_CONTEXT_SETTINGS,
 ) -> None:
     """Add a context part to the model in `folder`, if enough labelled posts have contexts."""
     model, random = Model(folder), np.random.default_rng(seed)
     views = [
         (*view, np.full(len(view[0]), number))
         for number, stream in enumerate(streams)
-        for view in _views(stream.understudy or model, stream, kinds, random)
+        for view in _views(stream.fold_model or model, stream, kinds, random)
     ]
     if sum(len(view[0]) for view in views) < LEAST_EXAMPLES:
         return
@@ -75,7 +75,10 @@ def fit_context(
     *inputs, targets, stream_numbers = columns
     torch.manual_seed(seed)
     part = ContextPart(
-        len(model.idf), len(model.manifest.labels), course.keyword_pace, course.most_shift
+        len(model.idf),
+        len(model.manifest.labels),
+        context_settings.keyword_pace,
+        context_settings.most_shift,
     )
     # Each stream's own class balance goes into a bias that is thrown away. Otherwise having any
     # context at all would push a post towards whatever the training streams had most of.
@@ -84,13 +87,13 @@ def fit_context(
 
     def loss(rows: Rows) -> Tensor:
         logits, summaries, keywords = (values[rows] for values in inputs)
-        alone = torch.rand(len(rows), 1) < course.alone
+        alone = torch.rand(len(rows), 1) < context_settings.alone
         given = torch.where(alone, logits, part(logits, summaries, keywords))
         given = given + BALANCE_PACE * balances(stream_numbers[rows])
         return cross_entropy(given, _completed(targets[rows], logits))
 
     rows = np.arange(len(targets))
-    schedule = Schedule(course.epochs, batch=512, rate=2e-3, decay=0.1)
+    schedule = Schedule(context_settings.epochs, batch=512, rate=2e-3, decay=0.1)
     fit(nn.ModuleList([part, balances]), loss, rows, np.ones_like(rows), schedule, seed=seed)
     names = ("logits", "summaries", "keywords")
     example = {name: values[[0, 0]] for name, values in zip(names, inputs, strict=True)}
@@ -110,7 +113,7 @@ def _views(
 ) -> list[tuple[np.ndarray, ...]]:
     """The stream's labelled posts, several times over, with words and contexts hidden at random."""
     language = model.manifest.language
-    texts = Texts(stream.posts, {language: model})
+    texts = TextBatch(stream.posts, {language: model})
     contexts = build_contexts(stream.posts, texts, no_history)
     taught = (np.nansum(stream.targets, axis=1) > 0) & (texts.codes[texts.own] == language)
     views: list[tuple[np.ndarray, ...]] = []
@@ -123,7 +126,7 @@ def _views(
         chosen = np.flatnonzero(taught & members.any(axis=1))
         if len(chosen):
             whole = (texts.sentences[row] for row in texts.own[chosen])
-            reading = model.read([_hide(sentence, share, random) for sentence in whole])
+            reading = model.forward([_hide(sentence, share, random) for sentence in whole])
             inputs = contexts.inputs(members, chosen, model)
             views.append((reading.logits, *inputs, stream.targets[chosen]))
     return views

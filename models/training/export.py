@@ -13,7 +13,7 @@ from onnxruntime import quantization
 from torch import Tensor, nn
 
 from ..manifest import Manifest, write_manifest
-from ..networks.word_vectors import WordVectors
+from ..networks.word_encoder import WordEncoder
 from .network import Network
 
 MODEL_FILES = (
@@ -79,7 +79,7 @@ def write_graph(
 
 
 class _UnknownWords(nn.Module):
-    def __init__(self, words: WordVectors) -> None:
+    def __init__(self, words: WordEncoder) -> None:
         super().__init__()
         # Only the unknown word's row, or the whole table would be written into the graph.
         self.words = deepcopy(words)

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from ..manifest import Manifest
 from ..model import Model
 from ..networks import ARCHITECTURES
-from ..networks.word_vectors import WordVectors
+from ..networks.word_encoder import WordEncoder
 from ..vocabulary import Vocabulary, spell
 from .sentences import Sentences
 
@@ -25,7 +25,7 @@ class Network(nn.Module):
         self.manifest, self.vocabulary = manifest, vocabulary
         self.architecture = ARCHITECTURES[manifest.arch]
         spelling_width = self.architecture.spelling_width if manifest.alphabet else 0
-        self.words = WordVectors(
+        self.words = WordEncoder(
             len(vocabulary), manifest.word_width, len(manifest.alphabet), spelling_width
         )
         outputs = 1 if manifest.regression else len(manifest.labels)

@@ -13,7 +13,7 @@ from ..embeddings.vectors import WordVectors, read_vectors
 from ..manifest import Manifest
 from ..model import Model
 from ..networks import ARCHITECTURES
-from ..text import words
+from ..tokenize import words
 from ..vocabulary import Vocabulary, splittable
 from .network import MAX_VOCABULARY, Network
 from .sentences import Sentences

@@ -19,7 +19,7 @@ from ..manifest import Manifest
 from ..model import Floats
 from ..networks import Schedule
 from ..regression import towards
-from ..texts import Texts
+from ..text_batch import TextBatch
 from .batches import Batches
 from .context import Stream, fit_context, write_idf
 from .export import export, seal
@@ -46,7 +46,7 @@ def cut(examples: Sequence[Example]) -> tuple[list[Example], Sentences, Literal[
     """The labelled or scored examples that have words, those words, and their main language."""
     scored = has_scores_only(examples)
     labelled = [e for e in examples if (e.score is not None if scored else e.label)]
-    texts = Texts([example.post for example in labelled], {})
+    texts = TextBatch([example.post for example in labelled], {})
     rows = texts.spoken
     languages = Counter(texts.codes[rows].tolist())
     language: Literal["en", "zh"] = "zh" if languages["zh"] > languages["en"] else "en"

@@ -16,9 +16,10 @@ from moodvane.core.config import Config
 from moodvane.core.post import Original
 from moodvane.core.settings.alerts import AlertSettings, ChannelSettings
 from moodvane.core.settings.topics import Topic
-from moodvane.store.forgetting import forget
-from moodvane.store.incidents import Incidents
-from moodvane.store.outbox import Outbox
+from moodvane.store.redis.forgetting import forget
+from moodvane.store.redis.incidents import Incidents
+from moodvane.store.redis.outbox import Outbox
+from moodvane.worker.topic_backfill import save_topic
 
 HOUR = 3600
 ACME = Topic("acme", "acme")
@@ -158,7 +159,7 @@ def test_plain_rules_need_no_history(rule, kind, new_store):
 def test_a_new_topic_knows_its_past_and_is_not_alerted_of_it(store):
     alerter = Alerter(store, CONFIG)
     live(store, in_order(CALM, SURGE), Topic("other", "other"), alerter)
-    store.topics.save(ACME)
+    save_topic(store, ACME)
     assert live(store, posts(8 * HOUR, 8.1 * HOUR, 2), alerter=alerter) == []
     assert len(live(store, posts(8.1 * HOUR, 8.3 * HOUR, 100), alerter=alerter)) == 1
 

@@ -13,7 +13,7 @@ from moodvane.alerts.tracker import open_incident
 from moodvane.alerts.wording import PHRASES
 from moodvane.cli.main import main
 from moodvane.core.errors import MoodvaneError
-from moodvane.core.incident import Delivery, Evidence, Finding, Sample
+from moodvane.core.incident import AlertDelivery, Evidence, Finding, Sample
 from moodvane.core.settings.alerts import ChannelSettings
 from moodvane.core.settings.dashboard import DashboardSettings
 
@@ -35,7 +35,7 @@ def channel(receiver, monkeypatch):
 def message(text="Refund me", language="en", topic="Acme", zone=""):
     incident = open_incident(topic, Finding("negative", NOON + 720, NOON, 0.55, 0.2))
     evidence = Evidence(87, ["refund", "broken"], [Sample(text, "ann", "", n) for n in (300, 1, 1)])
-    delivery = Delivery("one-opened", "ops", incident.id, "opened", 0)
+    delivery = AlertDelivery("one-opened", "ops", incident.id, "opened", 0)
     return compose(delivery, incident, evidence, language, DashboardSettings(timezone=zone), "live")
 
 

@@ -18,8 +18,8 @@ from moodvane.alerts.delivery import Courier
 from moodvane.core.config import Config
 from moodvane.core.settings.alerts import AlertSettings, ChannelSettings
 from moodvane.core.settings.topics import Topic
-from moodvane.store.incidents import Incidents
-from moodvane.store.outbox import Outbox
+from moodvane.store.redis.incidents import Incidents
+from moodvane.store.redis.outbox import Outbox
 
 DOWN = 503, {}, b""
 NAMES = [f"brand{letter}" for letter in "abcdefghijkl"]

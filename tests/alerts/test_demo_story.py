@@ -5,12 +5,12 @@ from redis_server import fill
 
 from moodvane.alerts.alerter import Alerter
 from moodvane.alerts.feed import minute_buckets
+from moodvane.alerts.topic_detectors import TopicDetectors
 from moodvane.alerts.tracker import Tracker
-from moodvane.alerts.watch import Watch
 from moodvane.core.config import Config
 from moodvane.ingest.demo import CRISIS_TOPIC, DEMO_TOPICS, HISTORY_SECONDS, demo_posts
 from moodvane.ingest.demo.stream import CYCLE_MINUTES
-from moodvane.store.incidents import Incidents
+from moodvane.store.redis.incidents import Incidents
 
 HOUR = 3600
 
@@ -28,5 +28,5 @@ def test_the_crisis_is_one_incident_and_the_calm_is_none_whenever_the_demo_start
     for start in range(START, START + cycle, 4 * HOUR):
         buckets = minute_buckets(store, start, start + HISTORY_SECONDS)
         for one in store.topics.all():
-            findings = Watch.for_width(60).feed(buckets[one.series], one.topic)
+            findings = TopicDetectors.for_width(60).feed(buckets[one.series], one.topic)
             assert Tracker(one.name).follow(findings, one.topic.sensitivity, math.inf) == []

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from benchmarks import alerts_streams as streams
-from moodvane.alerts.watch import Watch
+from moodvane.alerts.topic_detectors import TopicDetectors
 
 DAY = 1440
 
@@ -21,7 +21,7 @@ POOL = scores(0), scores(2)
 def incidents(shares, rates=10.0):
     rates = np.broadcast_to(rates, shares.shape)
     buckets = streams.buckets(np.random.default_rng(2), POOL, rates, shares)
-    found = streams.incidents(Watch.for_width(60).feed(buckets, streams.TOPIC))["normal"]
+    found = streams.incidents(TopicDetectors.for_width(60).feed(buckets, streams.TOPIC))["normal"]
     return [one for one in found if "negative" in one.peaks]
 
 

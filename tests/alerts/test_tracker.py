@@ -4,9 +4,9 @@ import math
 from hypothesis import given
 from hypothesis import strategies as st
 
-from moodvane.alerts.detectors.bucket import DAY, HOUR
 from moodvane.alerts.silences import Silences
 from moodvane.alerts.tracker import Tracker
+from moodvane.core.durations import DAY, HOUR
 from moodvane.core.incident import Finding
 from moodvane.core.source_status import SourceStatus
 

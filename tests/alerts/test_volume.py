@@ -8,11 +8,12 @@ from hypothesis import strategies as st
 
 from benchmarks import alerts_nab
 from moodvane.alerts.backtest import backtest_series
-from moodvane.alerts.detectors.bucket import DAY, HOUR, Bucket
+from moodvane.alerts.detectors.bucket import Bucket
 from moodvane.alerts.expected import expected_volume
-from moodvane.alerts.watch import Watch
+from moodvane.alerts.topic_detectors import TopicDetectors
+from moodvane.core.durations import DAY, HOUR
 from moodvane.core.settings.topics import Topic
-from moodvane.ingest.series import Series
+from moodvane.ingest.series import CountSeries
 
 START, TOPIC = 1_767_225_600, Topic("acme", "acme")
 
@@ -26,7 +27,7 @@ def counts(shape=lambda days: 1, mean=50, days=14, step=300, swing=0.6):
 
 def incidents(*args, step=300, **options):
     elapsed, values = counts(*args, step=step, **options)
-    series = Series((START + elapsed * DAY).round().tolist(), values.tolist(), step)
+    series = CountSeries((START + elapsed * DAY).round().tolist(), values.tolist(), step)
     return backtest_series(series, TOPIC).incidents
 
 
@@ -91,7 +92,7 @@ def test_a_young_topic_waits_an_hour_and_then_can_alert():
 def test_a_sparse_topic_needs_ten_posts():
     def burst(size):
         stamps = [START + 60 * minute for minute in range(0, 5000, 500)]
-        series = Series(stamps, [1] * 9 + [size], 60)
+        series = CountSeries(stamps, [1] * 9 + [size], 60)
         return len(backtest_series(series, TOPIC).incidents)
 
     assert (burst(9), burst(12)) == (0, 1)
@@ -122,12 +123,12 @@ def test_a_stored_watch_goes_on_as_if_it_had_not_stopped(rows, stop):
         Bucket(end, posts, posts, posts, int(posts * share), posts * share)
         for end, (_, posts, share) in zip(ends, rows, strict=True)
     ]
-    watch = Watch.for_width(60)
+    watch = TopicDetectors.for_width(60)
     found = watch.feed(buckets[:stop], topic)
-    found += msgspec.msgpack.decode(msgspec.msgpack.encode(watch), type=Watch).feed(
+    found += msgspec.msgpack.decode(msgspec.msgpack.encode(watch), type=TopicDetectors).feed(
         buckets[stop:], topic
     )
-    assert found == Watch.for_width(60).feed(buckets, topic)
+    assert found == TopicDetectors.for_width(60).feed(buckets, topic)
     assert all(np.isfinite([one.observed, one.expected, one.strength]).all() for one in found)
 
 

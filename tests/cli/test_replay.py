@@ -17,7 +17,7 @@ from moodvane.cli.options import open_store
 from moodvane.core.config import Config
 from moodvane.core.settings.store import StoreSettings
 from moodvane.ingest.batch import Batch
-from moodvane.store.embedded import server_binary
+from moodvane.store.embedded.server import server_binary
 from moodvane.worker.pacing import LONGEST_WAIT, paced
 from moodvane.worker.pipeline import Pipeline
 
@@ -152,7 +152,7 @@ def test_a_full_disk_gets_a_clear_message_and_loses_nothing(replay, capsys, monk
     limited.write_text(f"#!/bin/sh\ntrap '' XFSZ; ulimit -f 200; exec '{server_binary()}' \"$@\"")
     limited.chmod(0o700)
     with monkeypatch.context() as patch:
-        patch.setattr("moodvane.store.embedded.server_binary", lambda: limited)
+        patch.setattr("moodvane.store.embedded.server.server_binary", lambda: limited)
         assert main(["replay", archive, "--batch-size", "50"]) == 1
     assert "the disk may be full" in capsys.readouterr().err
     summary = replay(archive)

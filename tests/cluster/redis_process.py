@@ -6,7 +6,7 @@ import subprocess
 from redis import RedisError
 
 from moodvane.core.settings.store import StoreSettings
-from moodvane.store.embedded import server_binary
+from moodvane.store.embedded.server import server_binary
 from moodvane.store.store import Store, connect
 
 from .processes import free_port, make_certificate, wait_for

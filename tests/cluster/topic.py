@@ -8,7 +8,7 @@ from kafka import KafkaConsumer, KafkaProducer, TopicPartition
 
 from moodvane.core.settings.kafka import KafkaSettings
 from moodvane.ingest.kafka import ensure_topic
-from moodvane.store.topics import ALL_POSTS
+from moodvane.store.redis.topics import ALL_POSTS
 
 
 class Topic:

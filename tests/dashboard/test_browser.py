@@ -7,11 +7,11 @@ import time
 import pytest
 from playwright.sync_api import expect
 
-from moodvane.core.incident import Delivery
+from moodvane.core.incident import AlertDelivery
 from moodvane.core.source_status import SourceStatus
 from moodvane.ingest.batch import Rejected
-from moodvane.store.incidents import Incidents
-from moodvane.store.outbox import Outbox
+from moodvane.store.redis.incidents import Incidents
+from moodvane.store.redis.outbox import Outbox
 
 LAST_HOUR = "from=2026-03-02T09:00:00Z&to=2026-03-02T10:00:00Z"
 
@@ -157,9 +157,11 @@ def test_incidents_and_health(page, visit, morning):
     morning.save_source(SourceStatus("bluesky", state="retrying", detail="connection reset"))
     morning.health.report("worker", "one", lag=1200)
     morning.health.add_rejects([Rejected("a.csv:7", "no time", "1,hello")])
-    change = morning.transaction()
-    Outbox(morning).add(change, [Delivery("1", "on-call", "1", "opened", 1, 3, "HTTP 500")])
-    change.commit()
+    transaction = morning.transaction()
+    Outbox(morning).add(
+        transaction, [AlertDelivery("1", "on-call", "1", "opened", 1, 3, "HTTP 500")]
+    )
+    transaction.commit()
     page.get_by_role("link", name="Health").click()
     expect(page.locator(".sources")).to_contain_text("connection reset")
     expect(page.locator(".roles")).to_contain_text("1,200 posts")

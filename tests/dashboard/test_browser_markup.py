@@ -12,7 +12,7 @@ from moodvane.core.post import Original, Post, id_key
 from moodvane.core.settings.topics import Topic
 from moodvane.core.source_status import SourceStatus
 from moodvane.ingest.batch import Rejected
-from moodvane.store.notes import Notes
+from moodvane.store.redis.notes import Notes
 
 START = datetime(2026, 3, 2, tzinfo=UTC)
 # The addresses are the dashboard's own, so nothing could leave the machine even on a failure.

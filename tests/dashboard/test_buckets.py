@@ -6,9 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from moodvane.core.durations import DAY, HOUR, WEEK
 from moodvane.core.errors import MoodvaneError
 from moodvane.core.settings.dashboard import DashboardSettings
-from moodvane.dashboard.buckets import DAY, HOUR, MONTH, WEEK, boundaries, cut, step_for
+from moodvane.dashboard.buckets import MONTH, boundaries, cut, step_for
 from moodvane.dashboard.view import View, read_time
 
 LONDON, BEIJING = ZoneInfo("Europe/London"), ZoneInfo("Asia/Shanghai")

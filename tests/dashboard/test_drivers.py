@@ -5,9 +5,9 @@ from moodvane.core.errors import MoodvaneError
 from moodvane.core.post import Post, id_key
 from moodvane.dashboard import drivers as drivers_module
 from moodvane.dashboard.drivers import drivers
-from moodvane.dashboard.story import original_address, story
-from moodvane.store import survey
-from moodvane.store.notes import Notes
+from moodvane.dashboard.post_detail import original_address, story
+from moodvane.store import top_groups
+from moodvane.store.redis.notes import Notes
 
 FIRE = "span=2026-03-02T09:00/2026-03-02T10:00"
 
@@ -26,7 +26,7 @@ def test_a_span_shows_what_rose_who_spoke_and_copies_once(fire, look):
 
 def test_groups_are_exact_where_texts_are_sampled(fire, look, monkeypatch):
     monkeypatch.setattr(drivers_module, "TEXTS", 300)
-    monkeypatch.setattr(survey, "CANDIDATES", 400)
+    monkeypatch.setattr(top_groups, "CANDIDATES", 400)
     found = drivers(look(fire, FIRE))
     assert (found.copies[0].size, found.threads[0].size, found.authors[0].size) == (300, 21, 20)
     assert found.hashtags[0].now == pytest.approx(180 / 867, abs=0.06)

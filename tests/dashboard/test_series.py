@@ -6,15 +6,16 @@ import pytest
 from msgspec.structs import replace
 from redis_server import fill
 
+from moodvane.core.durations import DAY
 from moodvane.core.post import Post
 from moodvane.core.settings.topics import Topic
 from moodvane.core.source_status import Gap
-from moodvane.dashboard.buckets import DAY
-from moodvane.dashboard.drawing import Scale, line
+from moodvane.dashboard.drawing import AxisScale, line
 from moodvane.dashboard.figures import voice_shares
-from moodvane.dashboard.mood import mood_of, net_sentiment
+from moodvane.dashboard.net_sentiment import mood_of, net_sentiment
 from moodvane.dashboard.series import GAP, OK, PARTIAL, UNTRACKED, load_series
-from moodvane.dashboard.standing import standings
+from moodvane.dashboard.topic_summary import standings
+from moodvane.worker.topic_backfill import save_topic
 
 LAST_HOUR = "from=2026-03-02T09:00&to=2026-03-02T10:00"
 
@@ -67,7 +68,7 @@ def test_one_sources_outage_marks_buckets_as_incomplete(store, look):
 def test_time_before_a_topic_was_tracked_is_not_zero(new_store, look):
     store = new_store(post_days=1, lateness_days=1)
     fill(store, posts_at(range(1_700_000_000, 1_700_000_000 + 6 * DAY, 1800)), [], "live", 24)
-    store.topics.save(Topic("Acme", "acme"))
+    save_topic(store, Topic("Acme", "acme"))
     series = series_of(look(store, "range=all"), "Acme")
     assert (series.states[0], series.states[-2]) == (UNTRACKED, OK)
     assert np.isnan(series.volume[0])
@@ -145,5 +146,5 @@ def test_shares_of_voice_add_up(fire, look):
 def test_a_line_breaks_at_a_gap_and_a_scale_takes_in_zero():
     path = line(np.arange(4.0), np.array([1, 2, np.nan, 4]))
     assert path == "M0.00,1.0 1.00,2.0h0M3.00,4.0h0"
-    assert Scale.covering(np.array([-43, np.nan, -12])).ticks == [-50, -40, -30, -20, -10, 0]
-    assert Scale.covering(np.array([np.nan])).ticks == [0, 1, 2, 3, 4]
+    assert AxisScale.covering(np.array([-43, np.nan, -12])).ticks == [-50, -40, -30, -20, -10, 0]
+    assert AxisScale.covering(np.array([np.nan])).ticks == [0, 1, 2, 3, 4]

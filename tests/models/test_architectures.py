@@ -61,7 +61,7 @@ def test_it_learns_a_small_set(folder):
 
 def test_its_export_agrees_with_torch(folder):
     model = Model(folder)
-    served, trained = model.read(SENTENCES).logits, in_torch(folder, SENTENCES)
+    served, trained = model.forward(SENTENCES).logits, in_torch(folder, SENTENCES)
     if ARCHITECTURES[model.manifest.arch].quantised:
         assert softmax(served) == pytest.approx(softmax(trained), abs=0.05)
     else:
@@ -77,8 +77,8 @@ def test_padding_changes_no_result(folder):
 
 def test_batch_mates_change_no_result(folder):
     model = Model(folder)
-    alone = np.concatenate([model.read([sentence]).logits for sentence in SENTENCES])
-    assert np.array_equal(model.read(SENTENCES).logits, alone)
+    alone = np.concatenate([model.forward([sentence]).logits for sentence in SENTENCES])
+    assert np.array_equal(model.forward(SENTENCES).logits, alone)
 
 
 def test_the_worker_serves_it(folder, store):

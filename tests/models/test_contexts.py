@@ -10,7 +10,7 @@ from moodvane.core.history import ENTRY, ENTRY_WORDS, WINDOW, no_history
 from moodvane.core.post import Original, Post, post_key
 from moodvane.models import load
 from moodvane.models.contexts import KINDS, SLOTS
-from moodvane.models.memory import Memory
+from moodvane.models.memory import InMemoryHistory
 from moodvane.models.summaries import KEYWORDS, summarise
 
 START = datetime(2012, 1, 1, tzinfo=UTC)
@@ -49,7 +49,7 @@ def members(scores, posts, row, columns):
 
 @given(streams(), st.integers(1, 9))
 def test_results_do_not_depend_on_the_batch_size(scorer, posts, size):
-    whole, memory, parts = scorer.score_posts(posts, no_history), Memory(), []
+    whole, memory, parts = scorer.score_posts(posts, no_history), InMemoryHistory(), []
     for start in range(0, len(posts), size):
         parts.append(scorer.score_posts(posts[start : start + size], memory.recall))
         memory.remember(parts[-1])

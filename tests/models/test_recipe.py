@@ -14,7 +14,7 @@ from moodvane.models.networks import Schedule
 from moodvane.models.recipe import corpus, descriptions, plan, stages, student
 from moodvane.models.recipe.descriptions import DescribedTable, usual_spellings
 from moodvane.models.recipe.phrases import phrases
-from moodvane.models.training.course import Course
+from moodvane.models.training.context_settings import ContextSettings
 from moodvane.models.training.fit import fit
 
 
@@ -45,10 +45,10 @@ def small_plan(tmp_path, monkeypatch):
         tmp_path / "bert"
     )
     bert = str(tmp_path / "bert")
-    informants = (plan.Informant(bert), plan.Informant(bert, layer=1))
+    embedding_sources = (plan.EmbeddingSource(bert), plan.EmbeddingSource(bert, layer=1))
     shop = (plan.LabelledSet("shop", contexts=1),)
     streams = ("stream.jsonl.xz",)
-    small = plan.Plan(bert, informants, shop, (), streams, Course(), polishes=2)
+    small = plan.Plan(bert, embedding_sources, shop, (), streams, ContextSettings(), polishes=2)
     monkeypatch.setitem(plan.PLANS, "en", small)
     monkeypatch.setattr(corpus, "PHRASE_COUNT", 1000)
     monkeypatch.setattr(stages, "ONE_PASS", Schedule(epochs=3, batch=32, rate=2e-3))
@@ -88,7 +88,7 @@ def test_emoticons_and_stock_phrases_are_learnt_but_copies_are_not(tmp_path, mon
     for part, written in {"train": fresh + copies, "dev": rows("不错"), "test": held}.items():
         write(tmp_path / f"labelled/zh/shop_{part}.jsonl.xz", written)
     monkeypatch.setitem(
-        plan.PLANS, "zh", plan.Plan("", (), (plan.LabelledSet("shop"),), (), (), Course())
+        plan.PLANS, "zh", plan.Plan("", (), (plan.LabelledSet("shop"),), (), (), ContextSettings())
     )
     assert corpus.gather(data_in(tmp_path, "zh")).train["shop"].texts == ["[心][心]", "加油"]
 

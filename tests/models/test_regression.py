@@ -3,7 +3,7 @@ import pytest
 
 from moodvane.models.evaluation import measure_scores
 from moodvane.models.regression import class_logits, towards
-from moodvane.models.text import words
+from moodvane.models.tokenize import words
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 
 from moodvane.core.text import HAN, fold
 from moodvane.models.language import language_of
-from moodvane.models.text import MAX_WORDS, plain, words
+from moodvane.models.tokenize import MAX_WORDS, plain, words
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ from redis_server import fill
 from moodvane.core.errors import MoodvaneError
 from moodvane.core.history import ENTRY
 from moodvane.core.post import Original, post_key
-from moodvane.store.forgetting import forget
-from moodvane.store.health import DeadLetter
+from moodvane.store.redis.forgetting import forget
+from moodvane.store.redis.health import DeadLetter
 from moodvane.store.search import Selection
 
 

@@ -18,13 +18,13 @@ from moodvane.cli.options import open_store
 from moodvane.core.config import Config
 from moodvane.core.errors import MoodvaneError
 from moodvane.core.settings.store import StoreSettings
-from moodvane.store.connection import connect
-from moodvane.store.embedded import embedded_server
+from moodvane.store.embedded.server import embedded_server
+from moodvane.store.redis.connection import connect
 
 HOLD = """
 import pathlib, sys
-from moodvane.store.connection import connect
-from moodvane.store.embedded import embedded_server
+from moodvane.store.redis.connection import connect
+from moodvane.store.embedded.server import embedded_server
 with embedded_server(pathlib.Path(sys.argv[1])) as url:
     connect(url).set("kept", "yes")
     print(connect(url).info()["process_id"], flush=True)

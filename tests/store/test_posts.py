@@ -7,7 +7,7 @@ from redis_server import fill
 from moodvane.core.errors import MoodvaneError
 from moodvane.core.matcher import Matcher
 from moodvane.core.post import Original, Post, id_key
-from moodvane.store.blocks import Blocks
+from moodvane.store.redis.blocks import Blocks
 from moodvane.store.search import Selection
 
 

@@ -4,6 +4,7 @@ from redis_server import fill
 
 from moodvane.core.errors import MoodvaneError
 from moodvane.core.settings.topics import Topic
+from moodvane.worker.topic_backfill import save_topic, sync_topics
 
 
 def listed(store):
@@ -15,7 +16,7 @@ def test_a_filled_in_past_equals_tracking_from_the_start(new_store):
     fill(early, posts, TOPICS, batch_size=60)
     fill(late, posts[:250], [], batch_size=60)
     for topic in TOPICS * 2:
-        late.topics.save(topic)
+        save_topic(late, topic)
     fill(late, posts[250:], batch_size=60)
     assert rollups(late) == rollups(early)
     assert [one.topics for one in stored(late)] == [one.topics for one in stored(early)]
@@ -31,9 +32,9 @@ def test_an_interrupted_fill_shows_as_not_tracked_and_can_be_finished(new_store)
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        late.topics.save(TOPICS[0], interrupt)
+        save_topic(late, TOPICS[0], interrupt)
     assert not late.rollups.series(["acme"], START, START + 7200, 3600).tracked.any()
-    late.topics.sync([])
+    sync_topics(late, [])
     assert rollups(late) == rollups(early)
 
 
@@ -41,14 +42,14 @@ def test_posts_that_arrive_and_merge_during_a_fill_count_once(store):
     posts = [post(n, n) for n in range(60)]
     fill(store, posts[:10], [], batch_size=1)
     pending = [posts[10:]]
-    store.topics.save(TOPICS[0], lambda *_: pending and fill(store, pending.pop(), batch_size=1))
+    save_topic(store, TOPICS[0], lambda *_: pending and fill(store, pending.pop(), batch_size=1))
     assert sum(totals(store, "acme")) == 60
 
 
 def test_time_whose_posts_have_expired_is_not_tracked(new_store):
     store = new_store(max_posts=10)
     fill(store, [post(n, n * 3600) for n in range(30)], [], batch_size=10)
-    store.topics.save(TOPICS[0])
+    save_topic(store, TOPICS[0])
     series = store.rollups.series(["acme"], START, START + 30 * 3600, 3600)
     assert series.tracked[0].tolist() == [False] * 20 + [True] * 10
 
@@ -64,17 +65,17 @@ def test_a_topic_can_take_in_replies(store):
 
 def test_dashboard_changes_hold_until_the_file_changes_that_topic(store):
     in_file = [Topic("a", "one"), Topic("b", "two"), Topic("c", "three")]
-    store.topics.sync(in_file)
-    store.topics.save(Topic("a", "uno"))
+    sync_topics(store, in_file)
+    save_topic(store, Topic("a", "uno"))
     store.topics.remove("b")
-    store.topics.save(Topic("d", "four"))
-    store.topics.sync(in_file)
+    save_topic(store, Topic("d", "four"))
+    sync_topics(store, in_file)
     assert listed(store) == {
         "a": ("uno", "edited"),
         "c": ("three", "file"),
         "d": ("four", "dashboard"),
     }
-    store.topics.sync([Topic("a", "eins"), in_file[1]])
+    sync_topics(store, [Topic("a", "eins"), in_file[1]])
     assert listed(store) == {"a": ("eins", "file"), "d": ("four", "dashboard")}
 
 
@@ -90,5 +91,5 @@ def test_a_topic_that_comes_back_or_is_renamed_keeps_its_rollups(new_store):
 @pytest.mark.parametrize("topic", [Topic("bad", "(open"), Topic("*", "acme"), Topic("", "acme")])
 def test_a_bad_topic_changes_nothing(store, topic):
     with pytest.raises(MoodvaneError):
-        store.topics.save(topic)
+        save_topic(store, topic)
     assert store.topics.all() == []

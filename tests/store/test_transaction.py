@@ -4,21 +4,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from moodvane.core.errors import MoodvaneError
-from moodvane.store.lanes import WITNESSES, Lane
-from moodvane.store.transaction import CHUNK, Conflict
+from moodvane.store.redis.positions import WITNESSES, Lane
+from moodvane.store.redis.transaction import CHUNK, Conflict
 
 
 def test_a_failed_check_writes_nothing_wherever_it_was_added(store):
     values = {str(n).encode(): bytes([n % 256]) * (n % 300) for n in range(3 * CHUNK)}
-    change = store.transaction()
-    change.put("things", values)
-    change.commit()
+    transaction = store.transaction()
+    transaction.put("things", values)
+    transaction.commit()
     for expected in [{b"new": b"1"}, values | {b"8999": b"other"}, {b"5": None}]:
-        change = store.transaction()
-        change.remove("things", list(values))
-        change.expect("things", expected)
+        transaction = store.transaction()
+        transaction.remove("things", list(values))
+        transaction.expect("things", expected)
         with pytest.raises(Conflict):
-            change.commit()
+            transaction.commit()
     assert store.redis.hgetall(store.key("things")) == values
 
 

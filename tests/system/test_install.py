@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+import tomllib
 import zipfile
 from pathlib import Path
 
@@ -11,7 +12,7 @@ import pytest
 from cluster.processes import Commands
 
 ROOT = Path(__file__).parents[2]
-PACKAGES = ("alerts", "cli", "core", "dashboard", "ingest", "models", "store", "worker")
+PACKAGES = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["package-dir"]
 UV = [sys.executable, "-m", "uv", "--quiet"]
 
 
@@ -44,9 +45,9 @@ def wheel(repository, tmp_path_factory):
 
 def test_the_wheel_holds_every_module_script_and_model(repository, wheel):
     wanted = {
-        f"moodvane/{path.relative_to(repository)}"
-        for package in PACKAGES
-        for path in (repository / package).rglob("*")
+        f"{package.replace('.', '/')}/{path.relative_to(repository / folder)}"
+        for package, folder in PACKAGES.items()
+        for path in (repository / folder).rglob("*")
         if path.is_file()
     }
     with zipfile.ZipFile(wheel) as archive:

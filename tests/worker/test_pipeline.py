@@ -19,18 +19,19 @@ from moodvane.core.history import ENTRY, ENTRY_WORDS, no_history
 from moodvane.core.post import LABELS, Original, Post
 from moodvane.core.settings.topics import Topic
 from moodvane.models import PRETRAINED, load
-from moodvane.store.lanes import Lane
+from moodvane.store.redis.positions import Lane
+from moodvane.store.redis.workspace import Counts
 from moodvane.store.search import Selection
-from moodvane.store.workspace import Counts
 from moodvane.worker.admission import FUTURE, TOO_LATE, UNDATED
 from moodvane.worker.embedded import idle_watermark
 from moodvane.worker.pipeline import Delivery, Fenced, Pipeline
+from moodvane.worker.topic_backfill import save_topic, sync_topics
 
 
 @pytest.fixture
 def pipeline(store):
     store.start()
-    store.topics.sync(TOPICS)
+    sync_topics(store, TOPICS)
     return Pipeline(store, shipped_scorer())
 
 
@@ -101,7 +102,7 @@ def test_a_post_that_another_worker_commits_meanwhile_counts_once(pipeline, stor
 
 
 def test_a_topic_added_during_a_batch_gets_that_batch(pipeline, store):
-    slow = interrupted(store, lambda: store.topics.save(Topic("love", "love")))
+    slow = interrupted(store, lambda: save_topic(store, Topic("love", "love")))
     slow.process([Delivery("p0", [post(1)])])
     assert sum(totals(store, "love")) == 1
 
@@ -172,7 +173,7 @@ def test_a_language_topic_does_not_depend_on_what_history_holds(store, order):
     bare = post(2, 1, "", kind="repost", parent_id="1")
     carrying = replace(bare, id="3", original=Original(root.text, "1"))
     fill(store, [root, bare, carrying][::order], [Topic("at once", "lang:en")], batch_size=1)
-    store.topics.save(Topic("filled in", "lang:en OR lang:fr"))
+    save_topic(store, Topic("filled in", "lang:en OR lang:fr"))
     for topic in ("at once", "filled in"):
         assert {one.id for one in stored(store, topic=topic)} == {"1", "3"}
 

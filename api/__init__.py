@@ -1,0 +1,1 @@
+"""Moodvane as Python functions, and HTTP and MCP over them."""

@@ -1,0 +1,110 @@
+"""How topics stand: against their own past, and ranked by how much they should worry someone."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..alerts.expected import HISTORY_SECONDS, expected_volume
+from ..core.durations import HOUR, WEEK
+from ..core.incident import Incident
+from ..store.redis.incidents import Incidents
+from .buckets import boundaries
+from .net_sentiment import MIN_POSTS, Floats, NetSentiment, mood_of
+from .scope import Scope
+from .series import TopicSeries, load_series
+
+LEAD_IN_BUCKETS = 12
+# The part of the period before that must have data, for a comparison with it.
+LEAST_BEFORE = 0.25
+
+
+@dataclass(frozen=True)
+class Change:
+    points: float
+    # Whether it is more than chance would explain.
+    clear: bool
+    # With too little before the period, its second half is set against its first.
+    by_halves: bool
+
+
+@dataclass(frozen=True)
+class TopicSummary:
+    series: TopicSeries
+    step: int
+    # Posts a bucket: the expected, the low and the high of the normal range. NaN while unknown.
+    normal: Floats
+    change: Change | None
+    incidents: list[Incident]
+
+    @property
+    def open_incidents(self) -> list[Incident]:
+        return [incident for incident in self.incidents if incident.resolved is None]
+
+    @property
+    def against_normal(self) -> float | None:
+        """Posts as a multiple of those expected, over the buckets that have an expectation."""
+        known = np.isfinite(self.normal[0] + self.series.volume)
+        observed, expected = self.series.volume[known].sum(), self.normal[0][known].sum()
+        return float(observed / max(expected, 1)) if max(observed, expected) >= MIN_POSTS else None
+
+    @property
+    def concern(self) -> tuple[bool, bool, float]:
+        """Open incidents first; then how surely negative a topic is, how it fell, and how loud."""
+        mood, change = self.series.mood, self.change
+        worry = -math.inf
+        if mood:
+            fall = max(-change.points, 0) if change and change.clear else 0
+            loudness = math.log2(max(self.against_normal or 1, 1))
+            worry = -(mood.net + mood.margin) + 2 * fall + 100 * mood.shares[0] * loudness
+        waiting = any(not incident.acknowledged for incident in self.open_incidents)
+        return waiting, bool(self.open_incidents), worry
+
+
+def _change(series: TopicSeries) -> Change | None:
+    def between(
+        earlier: NetSentiment | None, later: NetSentiment | None, by_halves: bool
+    ) -> Change | None:
+        if earlier is None or later is None:
+            return None
+        points = later.net - earlier.net
+        return Change(points, abs(points) > math.hypot(earlier.margin, later.margin), by_halves)
+
+    if series.before and np.isfinite(series.before.volume).mean() >= LEAST_BEFORE:
+        return between(series.before.mood, series.mood, by_halves=False)
+    known = np.flatnonzero(np.isfinite(series.volume))
+    first, second = (mood_of(series.posts[i], series.folded[i]) for i in np.array_split(known, 2))
+    return between(first, second, by_halves=True)
+
+
+def _normal(scope: Scope, series: TopicSeries, lead_in: TopicSeries, step: int) -> Floats:
+    # A bucket that is cut short, by the period or by the present, expects that much less.
+    seen = np.diff(series.edges.clip(scope.status.first, scope.now + 1)) / step
+    counts = series.volume / np.where(seen > 0, seen, np.nan)
+    start = int(series.edges[0])
+    if step < HOUR:
+        normal = expected_volume(counts, start, step, hours_before=lead_in.volume)
+    else:
+        counts = np.append(lead_in.volume, counts)
+        normal = expected_volume(counts, int(lead_in.edges[0]), min(step, WEEK))
+    return np.where(np.isnan(series.volume), np.nan, np.array(normal)[:, -len(seen) :] * seen)
+
+
+def standings(scope: Scope, topics: Sequence[str]) -> list[TopicSummary]:
+    """The topics over the view's period, the most worrying first."""
+    edges, step = scope.buckets()
+    start, end = int(edges[0]), int(edges[-1])
+    reach = max(HISTORY_SECONDS, LEAD_IN_BUCKETS * step)
+    lead_edges = boundaries(start - reach, start + 1, max(step, HOUR), scope.words.zone)[:-1]
+    incidents = Incidents(scope.store).between(start, end)
+    stretches = edges, edges - (end - start), lead_edges
+    found = []
+    for now, before, lead_in in zip(
+        *(load_series(scope, topics, s) for s in stretches), strict=True
+    ):
+        series = replace(now, before=before)
+        own = [one for one in incidents if one.topic == now.topic and one.kind != "silence"]
+        normal = _normal(scope, series, lead_in, step)
+        found.append(TopicSummary(series, step, normal, _change(series), own))
+    return sorted(found, key=lambda standing: standing.concern, reverse=True)

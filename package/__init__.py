@@ -1,0 +1,1 @@
+"""A streaming sentiment monitor for social media."""

@@ -1,0 +1,1 @@
+"""The embedded server, which stands in for Redis in a data folder."""
