@@ -13,7 +13,7 @@ from statistics import median
 import msgspec
 
 from benchmarks.peers import DATA, vader_rate
-from moodvane.cli.options import open_store
+from moodvane.api.opening import open_store
 from moodvane.core.config import Config
 from moodvane.core.settings.store import StoreSettings
 from moodvane.core.settings.topics import Topic

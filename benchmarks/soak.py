@@ -12,7 +12,7 @@ from itertools import islice
 
 from benchmarks.peers import DATA
 from benchmarks.pipeline import redis_bytes, redis_cpu, topics_for
-from moodvane.cli.options import open_store
+from moodvane.api.opening import open_store
 from moodvane.core.config import Config
 from moodvane.core.settings.store import StoreSettings
 from moodvane.ingest.archives import Archives

@@ -5,10 +5,11 @@ from argparse import ArgumentParser, Namespace
 
 from msgspec.structs import replace
 
+from ..api.opening import LIVE, open_store
 from ..core.config import Config
 from ..dashboard.server import serve
 from .monitoring import add_monitoring_arguments, start_monitoring, stop_event
-from .options import LIVE, add_model_argument, add_store_arguments, open_store, read_config
+from .options import add_model_argument, add_store_arguments, read_config
 
 
 def add_dashboard_options(parser: ArgumentParser) -> None:

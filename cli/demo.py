@@ -1,13 +1,10 @@
 """moodvane demo"""
 
 import argparse
-import sys
 
-from msgspec.structs import replace
-
-from ..ingest.demo import DEMO_TOPICS, DemoSource
-from .options import apart_from_live, read_config
-from .run import add_monitor_arguments, monitor
+from ..api.opening import in_workspace
+from .options import read_config, say
+from .run import add_monitor_arguments, start_monitor
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,6 +12,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    config = replace(apart_from_live(read_config(args), args), topics=DEMO_TOPICS)
-    print("Playing a synthetic stream about made-up brands.", file=sys.stderr)
-    monitor(args, config, "demo", lambda _: [DemoSource()])
+    config = in_workspace(read_config(args), args.workspace)
+    say("Playing a synthetic stream about made-up brands.")
+    start_monitor(args, config, demo=True)

@@ -4,9 +4,9 @@ import json
 import sys
 from argparse import ArgumentParser, Namespace
 
+from ..api.files import check_suffix
 from ..core.errors import MoodvaneError
 from ..dashboard.export import KINDS, STEPS, export
-from ..dashboard.files import check_suffix
 from ..dashboard.scope import CLASSES
 from .view import add_view_arguments, open_scope
 

@@ -2,19 +2,11 @@
 
 import argparse
 import json
-import shutil
 import sys
 
+from ..api.forget import forget
 from ..core.errors import MoodvaneError
-from ..store.redis.forgetting import forget, rewrite_log
-from ..store.store import Store, workspace_names
-from .options import (
-    add_json_argument,
-    add_store_arguments,
-    open_store,
-    read_config,
-    workspace_folder,
-)
+from .options import add_json_argument, add_store_arguments, read_config
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,22 +27,7 @@ def run(args: argparse.Namespace) -> None:
         raise MoodvaneError("say what to forget: --post ID, --author ID, or --workspace NAME --all")
     if args.all and not args.workspace:
         raise MoodvaneError("--all needs --workspace NAME")
-    config, removed = read_config(args), {}
-    with open_store(config, pipeline=args.all) as opened:
-        names = workspace_names(opened.redis)
-        if not names or args.workspace not in (None, *names):
-            where = config.store.data_dir if not config.store.redis else "this Redis"
-            raise MoodvaneError(f"the workspaces in {where} are: {', '.join(names) or 'none'}")
-        for name in [args.workspace] if args.workspace else names:
-            store, folder = Store(opened.redis, name, config.store), workspace_folder(config, name)
-            if args.all:
-                removed[name] = store.status().counts.accepted
-                store.drop()
-            else:
-                removed[name] = forget(store, args.post, args.author)
-            shutil.rmtree(folder if args.all else folder / "spill", ignore_errors=True)
-        rewrite_log(opened)
-
+    removed = forget(read_config(args), args.workspace, args.post, args.author, args.all)
     total = sum(removed.values())
     if args.json:
         print(json.dumps({"removed": total, "workspaces": removed}))

@@ -4,8 +4,8 @@ import json
 import sys
 from argparse import ArgumentParser, Namespace
 
+from ..api.files import whole_file
 from ..core.errors import MoodvaneError
-from ..dashboard.files import whole_file
 from ..dashboard.report import report
 from .view import add_view_arguments, open_scope
 

@@ -1,15 +1,14 @@
-"""What the roles that run apart share: ingest, worker and alerter."""
+"""The flags of the roles that run apart: ingest, worker and alerter."""
 
 import argparse
 
 from msgspec.structs import replace
 
+from ..api.roles import demo_config
 from ..core.config import Config
 from ..core.settings.sources import SourceSettings
 from .monitoring import add_monitoring_arguments
 from .options import add_store_arguments, read_config
-
-DEMO_WORKSPACE = "demo"
 
 
 def add_role_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,14 +27,7 @@ def add_kafka_argument(parser: argparse.ArgumentParser) -> None:
 
 def role_config(args: argparse.Namespace) -> Config:
     config = with_kafka(read_config(args), args)
-    if not plays_demo(config, args):
-        return config
-    from ..ingest.demo import DEMO_TOPICS
-
-    # Synthetic posts must never be counted with the real ones that follow them.
-    kafka = replace(config.kafka, topic=f"{config.kafka.topic}.demo", scored_topic=None)
-    store = replace(config.store, workspace=DEMO_WORKSPACE)
-    return replace(config, topics=DEMO_TOPICS, kafka=kafka, store=store)
+    return demo_config(config) if plays_demo(config, args) else config
 
 
 def with_kafka(config: Config, args: argparse.Namespace) -> Config:

@@ -4,10 +4,11 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from ..api.opening import open_store
 from ..core.errors import MoodvaneError
 from ..dashboard.scope import Scope, wording_for
 from ..dashboard.view import RANGES, View
-from .options import add_json_argument, add_store_arguments, open_store, read_config
+from .options import add_json_argument, add_store_arguments, read_config
 
 
 def add_view_arguments(parser: ArgumentParser) -> None:

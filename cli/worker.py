@@ -1,13 +1,10 @@
 """moodvane worker"""
 
 import argparse
-from contextlib import ExitStack, closing
 
-from ..ingest.publisher import Publisher
-from ..worker.kafka_loop import consume
-from ..worker.pipeline import Pipeline
+from ..api.roles import work
 from .monitoring import start_monitoring, stop_event
-from .options import LIVE, add_model_argument, add_topic_argument, load_scorer, open_store
+from .options import add_model_argument, add_topic_argument
 from .roles import add_kafka_argument, add_role_arguments, plays_demo, role_config
 
 
@@ -21,10 +18,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     config = role_config(args)
     start_monitoring(args, config, "worker")
-    stop = stop_event()
-    with open_store(config, LIVE) as store, ExitStack() as stack:
-        onward = None
-        if topic := config.kafka.scored_topic:
-            onward = stack.enter_context(closing(Publisher(config.kafka, topic))).publish
-        pipeline = Pipeline(store, load_scorer(config), on_scored=onward)
-        consume(config, store, pipeline, stop, "demo" if plays_demo(config, args) else "live")
+    work(config, stop_event(), plays_demo(config, args))

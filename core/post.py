@@ -12,6 +12,8 @@ RECORD_VERSION = 1
 
 Label = Literal["negative", "neutral", "positive"]
 LABELS: tuple[Label, Label, Label] = ("negative", "neutral", "positive")
+# What posts are counted under.
+CLASSES = (*LABELS, "unscored")
 
 Kind = Literal["post", "reply", "repost", "quote"]
 Action = Literal["create", "edit", "delete"]

@@ -9,12 +9,12 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
+from ..api.files import FORMATS
 from ..core.config import Config
 from ..core.errors import MoodvaneError
 from ..store.redis.connection import Client, explained_errors
 from ..store.store import Store
 from .export import KINDS, export
-from .files import FORMATS
 from .report import report
 from .scope import Scope, wording_for
 from .view import View

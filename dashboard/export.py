@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 from msgspec import Struct, convert
 
+from ..api.files import open_writer
 from ..core.durations import DAY, HOUR, MINUTE
 from ..core.errors import MoodvaneError
 from ..core.post import ScoredPost
 from ..store.columns import scored_posts_of
 from ..store.redis.topics import ALL_POSTS
 from .buckets import cut
-from .files import open_writer
 from .net_sentiment import net_sentiment
 from .scope import Scope
 from .series import GAP, STATES, TopicSeries, load_series

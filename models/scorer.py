@@ -12,6 +12,7 @@ from ..core.post import LABELS, Label, Post, ScoredPost
 from ..core.scored import labels_of, scored_posts
 from .contexts import MAX_AGE, Contexts, build_contexts
 from .explain import Explanation, explain
+from .given_texts import as_posts
 from .model import Floats, Model
 from .scores import Scores
 from .text_batch import TextBatch
@@ -31,11 +32,11 @@ class Scorer:
         self.models = models
         self.id = "-".join(model.manifest.id[:8] for model in models.values())
 
-    def score(self, texts: Iterable[str | Post]) -> list[ScoredPost]:
+    def score(self, texts: Iterable[str | Post | None]) -> list[ScoredPost]:
         """Score each text or post by itself, with no history."""
-        pending = iter([texts] if isinstance(texts, str) else texts)
+        pending = as_posts(texts)
         results: list[ScoredPost] = []
-        while posts := [p if isinstance(p, Post) else Post(p) for p in islice(pending, BATCH)]:
+        while posts := list(islice(pending, BATCH)):
             table = self.read(posts)
             languages, probabilities = table.codes[table.own], table.probabilities[table.own]
             # Only the few whose records carry other posts have contexts to build.

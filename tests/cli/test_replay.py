@@ -12,8 +12,8 @@ import pytest
 from made_up import START, post, rollups, stored, stream
 from redis_server import fill
 
+from moodvane.api.opening import open_store
 from moodvane.cli.main import main
-from moodvane.cli.options import open_store
 from moodvane.core.config import Config
 from moodvane.core.settings.store import StoreSettings
 from moodvane.ingest.batch import Batch

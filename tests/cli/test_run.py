@@ -7,8 +7,8 @@ from contextlib import contextmanager
 import msgspec
 from made_up import START, post, stored, totals
 
+from moodvane.api.opening import open_store
 from moodvane.cli.main import main
-from moodvane.cli.options import open_store
 from moodvane.core.config import Config
 from moodvane.core.settings.store import StoreSettings
 

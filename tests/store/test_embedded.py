@@ -14,7 +14,7 @@ from select import select
 
 import pytest
 
-from moodvane.cli.options import open_store
+from moodvane.api.opening import open_store
 from moodvane.core.config import Config
 from moodvane.core.errors import MoodvaneError
 from moodvane.core.settings.store import StoreSettings

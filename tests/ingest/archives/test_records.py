@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from moodvane.api.files import post_writer
 from moodvane.core.post import Original, Post, ScoredPost
-from moodvane.dashboard.files import post_writer
 from moodvane.ingest.limits import MAX_RECORD_BYTES, MAX_TEXT
 from moodvane.ingest.records import RecordDecoder
 

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from moodvane.api import files
+from moodvane.api.files import inert, post_writer
 from moodvane.core.errors import MoodvaneError
 from moodvane.core.post import Original, ScoredPost
-from moodvane.dashboard import files
-from moodvane.dashboard.files import inert, post_writer
 
 LONG_ID = "1571234567890123456"
 WHEN = datetime(2026, 1, 2, 3, 4, 5, tzinfo=UTC)

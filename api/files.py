@@ -8,13 +8,16 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from operator import attrgetter
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import msgspec
 from msgspec import Struct, inspect
 
 from ..core.errors import MoodvaneError
 from ..core.post import ScoredPost
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 Write = Callable[[Sequence[Struct]], None]
 Read = Callable[[Any], Any]
@@ -85,10 +88,9 @@ def _csv(file: IO[bytes], row_type: type[Struct]) -> Iterator[Write]:
         )
 
 
-@contextmanager
-def _parquet(file: IO[bytes], row_type: type[Struct]) -> Iterator[Write]:
+def arrow_table(rows: Sequence[Struct], row_type: type[Struct]) -> "pa.Table":
+    """The rows, with a column for each field of their type."""
     import pyarrow as pa
-    import pyarrow.parquet as pq
 
     types = {
         inspect.BoolType: pa.bool_(),
@@ -99,11 +101,18 @@ def _parquet(file: IO[bytes], row_type: type[Struct]) -> Iterator[Write]:
     }
     columns = list(_columns(inspect.type_info(row_type)))
     schema = pa.schema((name, types.get(type(kind), pa.string())) for name, kind, _ in columns)
+    return pa.table([list(map(read, rows)) for _, _, read in columns], schema=schema)
+
+
+@contextmanager
+def _parquet(file: IO[bytes], row_type: type[Struct]) -> Iterator[Write]:
+    import pyarrow.parquet as pq
+
+    schema = arrow_table([], row_type).schema
     waiting: list[Struct] = []
 
     def flush() -> None:
-        values = [list(map(read, waiting)) for _, _, read in columns]
-        writer.write_table(pa.table(values, schema=schema))
+        writer.write_table(arrow_table(waiting, row_type))
         waiting.clear()
 
     def write(rows: Sequence[Struct]) -> None:
