@@ -7,6 +7,7 @@ from msgspec import Struct
 from xxhash import xxh3_64_digest
 
 from .durations import DAY
+from .weibo_ids import numeric_id, short_id
 
 RECORD_VERSION = 1
 
@@ -54,6 +55,11 @@ class Post(Struct, omit_defaults=True, gc=False):
     reposts: int = 0
     replies: int = 0
     date_only: bool = False
+    # Whom a reply answers.
+    parent_author: str = ""
+    parent_author_name: str = ""
+    # Tells a post with no id from an earlier one that has the same author, day and text.
+    repeat: str = ""
     version: int = RECORD_VERSION
 
 
@@ -73,6 +79,14 @@ def id_key(platform: str, post_id: str) -> bytes:
     return xxh3_64_digest(f"post\0{platform}\0{post_id}".encode())
 
 
+def id_keys(platform: str, post_id: str) -> list[bytes]:
+    """The keys that a post may be stored under: release 0.1 kept Weibo's short ids as they came."""
+    if platform != "weibo":
+        return [id_key(platform, post_id)]
+    numeric = numeric_id(post_id) or post_id
+    return [id_key(platform, spelling) for spelling in (numeric, short_id(numeric)) if spelling]
+
+
 def post_key(post: Post) -> bytes:
     """A post's identity: two records with the same key are the same post."""
     if post.id:
@@ -83,4 +97,4 @@ def post_key(post: Post) -> bytes:
     when = seconds // DAY if post.author else seconds
     about = post.original.text if post.original else post.parent_text
     content = f"{post.platform}\0{post.author}\0{when}\0{post.parent_id}\0{about}\0{post.text}"
-    return xxh3_64_digest(content.encode())
+    return xxh3_64_digest((f"{content}\0{post.repeat}" if post.repeat else content).encode())

@@ -7,6 +7,8 @@ from functools import cache
 
 HAN = "\u3400-\u4dbf\u4e00-\u9fff"
 
+# Beside Unicode's format characters, such as the soft hyphen: joiners, fillers, variation marks.
+_INVISIBLE = re.compile("[\u034f\u115f\u1160\u180b-\u180f\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 _HOP = re.compile(r"// ?@[^\s:：/@]{1,30}\s?[:：]|//@|^RT @\w+:?")
 # A Weibo tag is closed by a second mark. In "#one #two" and "#one#two" that mark opens the next.
 _HASHTAG = re.compile(
@@ -24,24 +26,42 @@ def _to_simplified() -> Callable[[str], str]:
 
 
 class _Folded(dict[int, str]):
-    """One character at a time, so that a word folds the same alone as inside a sentence."""
+    """Folds one character at a time, so that a word folds the same alone as in a sentence."""
 
     def __missing__(self, code: int) -> str:
         folded = unicodedata.normalize("NFKC", chr(code)).casefold()
-        if "\u3400" <= folded < "\ua000":
+        if unicodedata.category(chr(code)) == "Cf" or _INVISIBLE.match(folded):
+            folded = ""
+        elif "\u3400" <= folded < "\ua000":
             folded = _to_simplified()(_to_simplified()(folded))
         self[code] = folded
         return folded
 
 
+class _FoldedButForCase(dict[int, str]):
+    """Gives as many characters as _Folded, so that places in the two texts agree."""
+
+    def __missing__(self, code: int) -> str:
+        cased, folded = unicodedata.normalize("NFKC", chr(code)), _FOLDED[code]
+        self[code] = cased if cased.lower() == folded and len(cased) == len(folded) else folded
+        return self[code]
+
+
 _FOLDED = _Folded({ord("’"): "'"})
+_FOLDED_BUT_FOR_CASE = _FoldedButForCase()
 
 
 def fold(text: str) -> str:
-    """The text without differences of case, width and traditional script."""
+    """The text without invisible characters, or differences of case, width and Chinese script."""
     if text.isascii():
         return text.lower()
     return unicodedata.normalize("NFC", text.translate(_FOLDED))
+
+
+def fold_keeping_case(text: str) -> str:
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", text.translate(_FOLDED_BUT_FOR_CASE))
 
 
 def hops(text: str) -> list[str]:
@@ -57,6 +77,11 @@ def own_words(text: str) -> str:
 def hashtags(text: str) -> list[str]:
     """The distinct `#tag` and `#话题#` hashtags in order, folded and without their marks."""
     return list(dict.fromkeys("".join(groups) for groups in _HASHTAG.findall(fold(text))))
+
+
+def hashtag_places(folded: str) -> dict[int, tuple[str, int]]:
+    """From where each hashtag of a folded text starts, to the tag and where it ends."""
+    return {tag.start(): ("".join(tag.groups("")), tag.end()) for tag in _HASHTAG.finditer(folded)}
 
 
 def printable(text: str) -> str:

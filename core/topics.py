@@ -1,9 +1,9 @@
 """Checks topics, wherever they come from: moodvane.toml, --topic or the dashboard."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from .errors import MoodvaneError
-from .query import QueryError, any_of, parse
+from .query import QueryError, any_of, parse, parse_stored
 from .settings.topics import Topic
 
 MAX_TOPICS = 10_000
@@ -18,18 +18,19 @@ def topic_from_option(option: str) -> Topic:
     return topic
 
 
-def check_topics(topics: Sequence[Topic]) -> None:
+def check_topics(topics: Sequence[Topic], stored: Collection[str] = ()) -> None:
+    """Raises at the first fault. A `stored` query passes, as it did when it was stored."""
     if len(topics) > MAX_TOPICS:
         raise MoodvaneError(f"there are {len(topics):,} topics; the limit is {MAX_TOPICS:,}")
     names = set()
     for topic in topics:
-        problem = "another topic has this name" if topic.name in names else _problem(topic)
+        problem = "another topic has this name" if topic.name in names else _problem(topic, stored)
         if problem:
             raise MoodvaneError(f"topic {topic.name[:MAX_NAME_LENGTH]!r}: {problem}")
         names.add(topic.name)
 
 
-def _problem(topic: Topic) -> str | None:
+def _problem(topic: Topic, stored: Collection[str]) -> str | None:
     if not topic.name.strip():
         return "it needs a name"
     if topic.name == "*":
@@ -40,12 +41,13 @@ def _problem(topic: Topic) -> str | None:
         return "alert_posts_per_hour must be 1 or more"
     if topic.alert_negative_share is not None and not 0 < topic.alert_negative_share <= 1:
         return "alert_negative_share must be above 0 and at most 1 (0.4 means 40%)"
+    read = parse_stored if topic.query in stored else parse
     try:
-        parse(topic.query)
+        read(topic.query)
     except QueryError as error:
         return str(error)
     try:
-        parse(any_of(topic.alert_words) or "*")
+        read(any_of(topic.alert_words) or "*")
     except QueryError as error:
         return f"alert_words: {error}"
     return None

@@ -10,10 +10,11 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from ..core.matcher import Matcher, required_authors, required_literals
-from ..core.post import LABELS
-from ..core.query import Not, Query, Term, parse
+from ..core.post import LABELS, Post
+from ..core.query import parse
+from ..core.query_tree import signed_terms
 from ..core.text import fold
-from .columns import flat, pairs, with_columns
+from .columns import flat, pairs, posts_of, with_columns
 from .redis.blocks import Block, unpack
 from .redis.topic_set import TopicList
 
@@ -26,8 +27,11 @@ def match_table(matcher: Matcher, table: pa.Table) -> list[tuple[int, ...]]:
     def values(name: str) -> Iterator[str]:
         yield from table[name].to_pylist()
 
+    def posts() -> Iterator[Post]:
+        yield from posts_of(table)
+
     texts, languages = table["searchable"].to_pylist(), table["record_language"].to_pylist()
-    return matcher.match_columns(texts, values("author"), values("author_name"), languages)
+    return matcher.match_columns(texts, values("author"), values("author_name"), languages, posts())
 
 
 class Selection(Struct, frozen=True):
@@ -82,14 +86,15 @@ class _TextSearch:
     """Arrow finds the texts that hold any of a query's words, and the matcher reads only those."""
 
     def __init__(self, query: str) -> None:
-        self._matcher, terms = Matcher([query]), list(_terms(parse(query)))
+        self._matcher, terms = Matcher([query]), [term for term, _ in signed_terms(parse(query))]
         needed = required_literals(query)
         words = needed or [term.value for term in terms if term.field in ("text", "hashtag")]
         self._pattern = "|".join("".join(rf"\x{{{ord(c):x}}}" for c in word) for word in words)
         self._needs_a_word = bool(needed)
         self._authors = required_authors(query) or ()
         by_author = any(term.field == "from" for term in terms)
-        self._columns = MATCHED_COLUMNS if by_author else ("searchable", "record_language")
+        self._columns = [*MATCHED_COLUMNS] if by_author else ["searchable", "record_language"]
+        self._columns += ["record"] if self._matcher.needs_posts else []
 
     def among(self, data: bytes, rows: NDArray[np.intp]) -> NDArray[np.intp]:
         table = unpack(data, self._columns)
@@ -110,11 +115,3 @@ class _TextSearch:
     def _named(self, column: pa.ChunkedArray) -> NDArray[np.bool_]:
         wanted = [name for name in pc.unique(column).to_pylist() if fold(name) in self._authors]
         return np.asarray(pc.is_in(column, pa.array(wanted, pa.string())).to_numpy())
-
-
-def _terms(query: Query) -> Iterator[Term]:
-    if isinstance(query, Term):
-        yield query
-    else:
-        for part in [query.part] if isinstance(query, Not) else query.parts:
-            yield from _terms(part)

@@ -93,15 +93,14 @@ class BlueskySource:
         topics = self._topics()
         if self._settings.keep_all or not topics:
             return lambda post: True
-        matcher = Matcher([topic.query for topic in topics])
+        # These are known only once a post is scored.
+        matcher = Matcher([topic.query for topic in topics], unknown=("lang", "genre", "emotion"))
         # Only the store knows which posts a reply, an edit or a delete is about.
         replies = any(topic.replies for topic in topics)
 
         def wanted(post: Post) -> bool:
             if post.action != "create" or (replies and post.kind == "reply"):
                 return True
-            # The language is detected later, so try each that it could be.
-            languages = ["en", "zh", "und", post.lang]
-            return any(matcher.match([post] * len(languages), languages))
+            return any(matcher.match([post], ()))
 
         return wanted

@@ -10,20 +10,23 @@ from functools import cache
 
 from opencc import OpenCC
 
-from ...core.matcher import required_terms
-from ...core.query import And, Not, Query, Term, parse
+from ...core.query import parse_stored
+from ...core.query_tree import And, Field, Near, Not, Query, Term, anywhere, required_terms
 
 # The stream takes 1,024 characters, but the search that fills gaps with the same rules takes 512.
 MAX_RULE_LENGTH = 512
+# X takes a rule only if every match needs a term of one of these fields.
+_STANDALONE: tuple[Field, ...] = ("text", "hashtag", "from", "to")
+_KINDS = {"repost": "is:retweet", "reply": "is:reply", "quote": "is:quote"}
 
 
 def rules_for(query: str) -> list[str]:
     """No rules where X has no way to ask, as for `NOT spam` or `lang:en`."""
-    tree = parse(query)
+    tree = parse_stored(query)
     rule = _rule(tree, negated=False) if _can_stand_alone(tree) else None
     if rule and len(rule) <= MAX_RULE_LENGTH:
         return [rule]
-    needed = required_terms(tree, ("text", "hashtag", "from")) or ()
+    needed = required_terms(tree, _STANDALONE) or ()
     terms = (term for term in map(_term, needed) if term and len(term) <= MAX_RULE_LENGTH)
     return pack(sorted(terms))
 
@@ -41,7 +44,7 @@ def pack(rules: Iterable[str]) -> list[str]:
 
 def _can_stand_alone(query: Query) -> bool:
     """X refuses a rule that could match with nothing but exclusions and languages."""
-    terms = required_terms(query, ("text", "hashtag", "from"))
+    terms = required_terms(query, _STANDALONE)
     return terms is not None and all(map(_term, terms))
 
 
@@ -51,6 +54,8 @@ def _rule(query: Query, negated: bool) -> str | None:
         return _rule(query.part, not negated)
     if isinstance(query, Term):
         return _exclusion(query) if negated else _term(query)
+    if isinstance(query, Near):
+        return None if negated else _rule(anywhere(query), negated)
     # X doesn't negate groups, so a NOT is pushed down to the terms.
     parts = [_rule(part, negated) for part in query.parts]
     if isinstance(query, And) != negated:
@@ -61,7 +66,10 @@ def _rule(query: Query, negated: bool) -> str | None:
 
 
 def _exclusion(term: Term) -> str | None:
-    spellings = [] if term.field == "lang" else _spellings(term)
+    # X would exclude too much: it ignores case, detects languages its own way, and takes a
+    # retweet of a reply for a reply.
+    exact = (term.field in _STANDALONE and not term.cased) or term == Term("is", "repost")
+    spellings = _spellings(term) if exact else []
     return " ".join(f"-{spelling}" for spelling in spellings) or None
 
 
@@ -74,8 +82,12 @@ def _spellings(term: Term) -> list[str]:
     if term.field == "lang":
         # X splits Chinese into regions, and ours has one code.
         return [f"lang:{term.value}"] if term.value not in ("zh", "und") else []
-    if term.field == "from":
-        return [f"from:{term.value}"] if re.fullmatch("[a-z0-9_]{1,20}", term.value) else []
+    if term.field in ("from", "to"):
+        return [f"{term.field}:{term.value}"] if re.fullmatch("[a-z0-9_]{1,20}", term.value) else []
+    if term.field == "is":
+        return [_KINDS[term.value]]
+    if term.field not in ("text", "hashtag"):
+        return []
     # Terms are folded to simplified script, and X folds nothing but case.
     values = dict.fromkeys([term.value, _traditional().convert(term.value)])
     mark = "#" if term.field == "hashtag" else ""

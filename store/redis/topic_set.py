@@ -116,7 +116,8 @@ class TopicList:
 
     def _follow_topics(self, topics: TopicSet) -> None:
         """Starts the series that topics now need, and stops the others."""
-        check_topics([topic for topic, _ in topics.topics.values()])
+        stored = {rule.query for rule in topics.series}
+        check_topics([topic for topic, _ in topics.topics.values()], stored)
         if ALL_POSTS in topics.topics and topics.topics[ALL_POSTS][0].query != ALL_POSTS:
             raise MoodvaneError(f"the name {ALL_POSTS!r} stands for all posts: choose another")
         wanted = dict.fromkeys((topic.query, topic.replies) for topic, _ in topics.topics.values())

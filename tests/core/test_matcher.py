@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from moodvane.core.matcher import Matcher, required_authors, required_literals, searchable
 from moodvane.core.post import Original, Post
-from moodvane.core.query import And, Not, Or, any_of, parse
+from moodvane.core.query import any_of, parse, plain
+from moodvane.core.query_tree import And, Not, Or
 from moodvane.core.text import fold, hashtags
 
 
@@ -31,6 +32,18 @@ def matches(query, post, language="en"):
         ("#新品#", ["看#新品#吧", "#新品 来了"], ["新品", "#新品发布#"]),
         ("NOT tea", ["coffee", ""], ["tea"]),
         ("*", ["", "anything"], []),
+        ("refund OR 退款", ["re\u200bfund", "re\xadfund", "退\u2060款", "\u200erefund\ufe0f"], []),
+        ("{US}", ["The US said", "us and the ＵＳ", "ß İ US"], ["with us", "Us", "BUS"]),
+        ("{US} -{WHO}", ["who in the US"], ["WHO in the US"]),
+        (
+            "snp NEAR/2 deal",
+            ["SNP deal", "deal, with the SNP", "snp won't deal"],
+            ["snp a b c deal"],
+        ),
+        ("a NEAR/1 a", ["a b a"], ["a", "a b c a"]),
+        ("退款 NEAR/2 (慢 OR slow*)", ["退款真的慢", "slowly 退款"], ["退款真的很慢"]),
+        ('"late again" NEAR/0 #tea', ["#tea late again"], ["tea late again #tea2"]),
+        ("{US} NEAR/1 tax", ["us, US tax"], ["US told us tax"]),
         ("茶", ["好喝//@店长:新茶上市"], []),
     ],
 )
@@ -50,6 +63,64 @@ def test_authors_and_languages():
     post = Post("hello", author="42", author_name="Shop", lang="fr")
     assert matches("from:42 from:@shop lang:en", post)
     assert not matches("from:sho OR lang:fr", post)
+
+
+def test_nothing_is_near_across_a_post_and_its_original():
+    assert not matches("cold NEAR/9 tea", Post("so cold", original=Original("tea is out")))
+
+
+POSTS = {
+    "plain": Post("ask @shop", likes=10),
+    "reply": Post(
+        "yes", parent_id="1", kind="reply", parent_author="42", parent_author_name="Shop"
+    ),
+    "addressed": Post("@Shop hello", parent_id="1", reposts=3),
+    "comment": Post("回复@shop:好", kind="reply"),
+    "repost": Post("", kind="repost", original=Original("@shop hello")),
+    "chain": Post("好//@shop:新茶"),
+    "quote": Post("look", kind="quote", replies=1),
+}
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("to:shop", "reply addressed comment"),
+        ("to:42", "reply"),
+        ("is:reply", "reply addressed comment"),
+        ("is:repost", "repost chain"),
+        ("-is:repost -is:reply", "plain quote"),
+        ("is:quote min_replies:1", "quote"),
+        ("min_likes:10 OR min_reposts:4", "plain"),
+    ],
+)
+def test_addressees_kinds_and_counts(query, expected):
+    assert [name for name, post in POSTS.items() if matches(query, post)] == expected.split()
+
+
+def test_genres_and_emotions_come_from_columns_or_are_not_yet_known():
+    queries, posts = ["tea genre:news", "tea -emotion:anger"], [Post("tea")] * 2 + [Post("no")]
+    columns = ["en"] * 3, ["news", "personal", "news"], ["anger", None, None]
+    assert Matcher(queries).match(posts, *columns) == [(0,), (1,), ()]
+    assert Matcher(queries, unknown=("genre", "emotion")).match(posts, ()) == [(0, 1), (0, 1), ()]
+
+
+@pytest.mark.parametrize(
+    ("query", "text", "marked"),
+    [
+        ("delta -united", "Delta, not United: @Delta #delta deltas", "delta|@delta|#delta"),
+        ("refund*", "Refunded? 退refunds款", "refunded|refunds"),
+        ('"late again" OR again', "LATE  again", "late again"),
+        ("#tea OR #新品*", "看#新品发布# #teapot #tea", "#新品发布#|#tea"),
+        ("小米", "#小米# #小米发布会# @小米公司 小米", "#小米#|小米|@小米公司|小米"),
+        ("{US} NEAR/3 tax", "Tax us, US", "tax|us"),
+        ("from:shop OR -(tea OR -cake)", "tea cake", "cake"),
+        ("*", "tea", ""),
+    ],
+)
+def test_spans(query, text, marked):
+    spans = Matcher(["tea", query]).spans(plain(text), 1, text)
+    assert "|".join(plain(text)[start:end] for start, end in spans) == marked
 
 
 def test_one_topic_s_exclusion_leaves_the_others_alone():

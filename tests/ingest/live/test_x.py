@@ -29,6 +29,10 @@ def rules(rig):
         ("lang:en", []),
         ("from:茶馆", []),
         ("*", []),
+        ("tea NEAR/3 (cold OR iced) -(a NEAR/1 b)", ["tea (cold OR iced)"]),
+        ("{US} -{WHO} genre:news -emotion:joy min_likes:5", ["us"]),
+        ("to:shop is:reply -is:repost -is:quote", ["to:shop is:reply -is:retweet"]),
+        ("is:reply", []),
     ],
 )
 def test_rules(query, expected):
