@@ -1,6 +1,7 @@
 """Publishing archives to Kafka in time order, and resuming after an interruption."""
 
 import logging
+import os
 import threading
 import time
 from collections.abc import Callable
@@ -37,8 +38,9 @@ def publish_archives(
     rate: float | None = None,
     progress: Callable[[int], object] = lambda posts: None,
 ) -> Published:
-    """`bookmark` holds the number of posts that Kafka has, until it has them all.
+    """Publishes the archives' posts, from where an interrupted call stopped.
 
+    `bookmark` holds the number of posts that Kafka has, until it has them all.
     Raises KeyboardInterrupt once `stop` is set.
     """
     counts = Published(published=int(bookmark.read_text() or 0) if bookmark.exists() else 0)
@@ -55,7 +57,7 @@ def publish_archives(
             publisher.publish(list(posts))
         if batch.posts:
             counts.published += len(batch.posts)
-            bookmark.write_text(str(counts.published))
+            _save(bookmark, counts.published)
             progress(len(batch.posts))
         metrics.alive("ingest")
         if stop.wait(began + len(batch.posts) / rate - time.monotonic() if rate else 0):
@@ -64,6 +66,16 @@ def publish_archives(
     bookmark.unlink(missing_ok=True)
     counts.read = counts.published + counts.rejected + counts.ignored
     return counts
+
+
+def _save(bookmark: Path, published: int) -> None:
+    """Replaces the bookmark in one step, so that a kill leaves the old one or the new."""
+    draft = bookmark.with_suffix(".draft")
+    with draft.open("w") as file:
+        file.write(str(published))
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(bookmark)
 
 
 def _day(post: Post) -> float | None:

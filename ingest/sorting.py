@@ -1,78 +1,95 @@
-"""Puts posts in time order: in memory if they are few, else on disk, by DuckDB."""
+"""Puts posts in time order, in bounded memory.
 
+Posts are sorted in memory a run at a time. If there is more than one run, each is written to a
+temporary file in compressed blocks, and the runs are merged with one block of each in memory.
+"""
+
+import heapq
+import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack
-from typing import Any
+from operator import itemgetter
+from typing import IO
 
 import msgspec
+import zstandard
 
 from ..core.errors import MoodvaneError
 from ..core.post import Post
 
-IN_MEMORY_BYTES = 48_000_000
-_SORT_MEMORY = "128MB"
+RUN_BYTES = 48_000_000
+_BLOCK_BYTES = 64_000
+# What Python needs to hold a record, beyond its bytes.
+_RECORD_OVERHEAD = 120
 _LAST = float("inf")
 
+# A post's time, and the post in MessagePack.
+Record = tuple[float, bytes]
+# Where a block lies in the file: its offset and its length.
+Block = tuple[int, int]
+
+_time = itemgetter(0)
 _encode = msgspec.msgpack.Encoder().encode
-_decode = msgspec.msgpack.Decoder(Post).decode
+_decode_post = msgspec.msgpack.Decoder(Post).decode
+_decode_block = msgspec.msgpack.Decoder(list[Record]).decode
 
 
 class Sorter(ExitStack):
-    """Equal times keep the order in which they were added, and posts with no time come last."""
+    """Sorts posts by time. Equal times keep their order, and posts with no time come last."""
 
     def __init__(self) -> None:
         super().__init__()
         self.total = 0
-        self._times: list[float] = []
-        self._records: list[bytes] = []
+        self._records: list[Record] = []
         self._bytes = 0
-        self._database: Any = None
+        self._file: IO[bytes] | None = None
+        self._runs: list[list[Block]] = []
 
     def add(self, posts: list[Post]) -> None:
-        records = list(map(_encode, posts))
-        self._records += records
-        self._times += [post.created_at.timestamp() if post.created_at else _LAST for post in posts]
-        self._bytes += sum(map(len, records))
+        encoded = list(map(_encode, posts))
+        times = [post.created_at.timestamp() if post.created_at else _LAST for post in posts]
+        self._records += zip(times, encoded, strict=True)
+        self._bytes += sum(map(len, encoded)) + _RECORD_OVERHEAD * len(posts)
         self.total += len(posts)
-        if self._bytes > IN_MEMORY_BYTES:
-            self._spill()
+        if self._bytes > RUN_BYTES:
+            self._write_run()
 
     def posts(self) -> Iterator[Post]:
-        return map(_decode, self._from_disk() if self._database else self._from_memory())
+        if self._file is None:
+            records = iter(sorted(self._records, key=_time))
+        else:
+            self._write_run()
+            runs = (_read_run(self._file, blocks) for blocks in self._runs)
+            records = iter(heapq.merge(*runs, key=_time))
+        return map(_decode_post, map(itemgetter(1), records))
 
-    def _from_memory(self) -> Iterator[bytes]:
-        order = sorted(range(len(self._times)), key=self._times.__getitem__)
-        return map(self._records.__getitem__, order)
-
-    def _spill(self) -> None:
-        import duckdb
-        import numpy as np
-        import pyarrow as pa
-
-        if self._database is None:
-            folder = self.enter_context(tempfile.TemporaryDirectory(prefix="moodvane-sort-"))
-            settings = {"memory_limit": _SORT_MEMORY, "temp_directory": folder, "threads": "1"}
-            self._database = self.enter_context(duckdb.connect(config=dict(settings)))
-            self._run("SET enable_progress_bar = false")
-            self._run("CREATE TABLE posts (time DOUBLE, place BIGINT, record BLOB)")
-        places = np.arange(self.total - len(self._times), self.total)
-        columns = [np.array(self._times), places, pa.array(self._records, pa.binary())]
-        self._database.register("block", pa.table(columns, ["time", "place", "record"]))
-        self._run("INSERT INTO posts SELECT * FROM block")
-        self._database.unregister("block")
-        self._times, self._records, self._bytes = [], [], 0
-
-    def _from_disk(self) -> Iterator[bytes]:
-        self._spill()
-        ordered = self._database.sql("SELECT record FROM posts ORDER BY time, place")
-        for block in ordered.to_arrow_reader(4096):
-            yield from block.column(0).to_numpy(zero_copy_only=False)
-
-    def _run(self, statement: str) -> Any:
-        import duckdb
-
+    def _write_run(self) -> None:
+        compress, blocks = zstandard.ZstdCompressor(level=-1).compress, []
         try:
-            return self._database.execute(statement)
-        except duckdb.OperationalError as error:  # such as a full disk
-            raise MoodvaneError(f"can't sort the posts: {error}") from None
+            # The file has no name, so a killed process leaves no text behind.
+            self._file = self._file or self.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+            for records in _in_blocks(sorted(self._records, key=_time)):
+                blocks.append((self._file.tell(), self._file.write(compress(_encode(records)))))
+            self._file.flush()
+        except OSError as error:
+            raise MoodvaneError(
+                f"can't sort the posts in {tempfile.gettempdir()}: {error.strerror}. "
+                "Make room there, or set TMPDIR to another folder"
+            ) from None
+        self._runs.append(blocks)
+        self._records, self._bytes = [], 0
+
+
+def _in_blocks(records: list[Record]) -> Iterator[list[Record]]:
+    start = size = 0
+    for end, (_, post) in enumerate(records, 1):
+        size += len(post)
+        if size > _BLOCK_BYTES or end == len(records):
+            yield records[start:end]
+            start, size = end, 0
+
+
+def _read_run(file: IO[bytes], blocks: list[Block]) -> Iterator[Record]:
+    for offset, length in blocks:
+        yield from _decode_block(zstandard.decompress(os.pread(file.fileno(), length, offset)))

@@ -142,7 +142,7 @@ def test_limits(read):
 
 @pytest.mark.parametrize("memory", [500, 10**9], ids=["on disk", "in memory"])
 def test_time_order_is_stable_and_resumable(save, monkeypatch, tmp_path, memory):
-    monkeypatch.setattr(sorting, "IN_MEMORY_BYTES", memory)
+    monkeypatch.setattr(sorting, "RUN_BYTES", memory)
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     seconds = random.Random(1).choices(range(20), k=300)
     records = [record(number, second) for number, second in enumerate(seconds)]
