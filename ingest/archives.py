@@ -1,4 +1,4 @@
-"""The one door to files of posts."""
+"""Reads files of posts, in whatever form they come."""
 
 import os
 import shutil
@@ -7,10 +7,11 @@ import tempfile
 import weakref
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from threading import Event
-from typing import IO
+from typing import IO, NamedTuple
 
 import msgspec
 from xxhash import xxh3_128
@@ -19,6 +20,7 @@ from ..core.errors import MoodvaneError
 from ..core.post import Post
 from ..core.text import printable
 from .batch import Batch, NotPosts, Rejected
+from .claims import Claims
 from .files import file_batches
 from .inputs import DAMAGE, expand, open_all
 from .options import ReadOptions
@@ -28,9 +30,20 @@ from .threads import with_roots
 
 Progress = Callable[[int], object]
 
+# A batch ends early once its texts are this long, so that long posts take no more memory.
+BATCH_CHARACTERS = 4_000_000
+
+
+class _Input(NamedTuple):
+    name: str
+    size: int
+    open: Callable[[], IO[bytes]]
+    # The user named this very file, not a folder or a glob that holds it.
+    named: bool
+
 
 class Archives:
-    """Files, folders, globs, or "-" for standard input."""
+    """Reads the posts of files, folders, globs, or "-" for standard input."""
 
     def __init__(
         self,
@@ -41,64 +54,69 @@ class Archives:
     ) -> None:
         self.options = options or ReadOptions()
         self._need_time, self._labelled = need_time, labelled
-        # Each file's name, and whether the user named that very file.
-        self._files: dict[Path, tuple[str, bool]] = {}
+        inputs: dict[Path, _Input] = {}
         for name in names:
             path = Path(name)
             if str(name) == "-" or path.is_fifo():
-                self._files[self._spool(path)] = ("stdin" if str(name) == "-" else str(name), True)
+                inputs[path] = self._spool(path)
             elif found := expand([name]):
-                self._files |= {file: (printable(str(file)), file == path) for file in found}
+                for file in found:
+                    size, opener = file.stat().st_size, partial(_open, file)
+                    inputs[file] = _Input(printable(str(file)), size, opener, file == path)
             else:
                 problem = "no files of posts in it" if path.is_dir() else "no such file"
                 raise MoodvaneError(f"{name}: {problem}")
-        self.size = sum(path.stat().st_size for path in self._files)
+        self._inputs = list(inputs.values())
+        self.size = sum(one.size for one in self._inputs)
         self.findings: list[Findings] = []
         self.total = 0
 
-    def _spool(self, pipe: Path) -> Path:
-        """A copy of a pipe, which can be measured, fingerprinted and then read."""
-        handle, name = tempfile.mkstemp(prefix="moodvane-input-")
-        weakref.finalize(self, Path(name).unlink, missing_ok=True)
-        with os.fdopen(handle, "wb") as copy:
-            if str(pipe) == "-":
-                shutil.copyfileobj(sys.stdin.buffer, copy)
-            else:
-                with pipe.open("rb") as source:
-                    shutil.copyfileobj(source, copy)
-        return Path(name)
+    def _spool(self, pipe: Path) -> _Input:
+        """Copies a pipe, so that it can be measured, fingerprinted and then read."""
+        # The copy has no name, so a killed process leaves no text behind.
+        copy = tempfile.TemporaryFile()  # noqa: SIM115
+        weakref.finalize(self, copy.close)
+        if str(pipe) == "-":
+            shutil.copyfileobj(sys.stdin.buffer, copy)
+        else:
+            with pipe.open("rb") as source:
+                shutil.copyfileobj(source, copy)
+        copy.flush()
+
+        def reopen() -> IO[bytes]:
+            os.lseek(copy.fileno(), 0, os.SEEK_SET)
+            return os.fdopen(os.dup(copy.fileno()), "rb")
+
+        return _Input("stdin" if str(pipe) == "-" else str(pipe), copy.tell(), reopen, True)
 
     def fingerprint(self) -> str:
-        """Changes with the files' content and the options, but not with the files' names."""
+        """A digest that changes with the files' content and the options, but not their names."""
         digest = xxh3_128(msgspec.json.encode(self.options, order="sorted"))
-        for path in self._files:
-            digest.update(b"\0%d\0" % path.stat().st_size)
-            with path.open("rb") as file:
+        for one in self._inputs:
+            digest.update(b"\0%d\0" % one.size)
+            with one.open() as file:
                 while block := file.read(1 << 20):
                     digest.update(block)
         return digest.hexdigest()
 
     def batches(self, progress: Progress | None = None) -> Iterator[Batch]:
         """Every row, in file order. `progress` is given the bytes read since its last call."""
-        self.findings = []
-        id_owners: dict[str, int] = {}
-        for path, (name, named) in self._files.items():
-            with path.open("rb") as file:
+        self.findings, claims = [], Claims()
+        for one in self._inputs:
+            with one.open() as file:
                 reported = 0
-                for batch in self._read(name, file, named, id_owners):
+                for batch in self._read(one.name, file, one.named, claims):
                     if progress and file.tell() > reported:
                         progress(file.tell() - reported)
                         reported = file.tell()
                     yield batch
             if progress:
-                progress(path.stat().st_size - reported)
+                progress(one.size - reported)
         if all(found.passed_over for found in self.findings):
             reasons = (f"{found.name}: {found.passed_over}" for found in self.findings)
             raise MoodvaneError(next(reasons, "found no file of posts"))
 
-    def _read(
-        self, name: str, file: IO[bytes], named: bool, id_owners: dict[str, int]
-    ) -> Iterator[Batch]:
+    def _read(self, name: str, file: IO[bytes], named: bool, claims: Claims) -> Iterator[Batch]:
         cut = Event()
         try:
             for opened in open_all(name, file, on_cut=cut.set):
@@ -106,7 +124,7 @@ class Archives:
                 findings = Findings(name)
                 self.findings.append(findings)
                 reading = ReadState(
-                    self.options, findings, self._need_time, self._labelled, id_owners=id_owners
+                    self.options, findings, self._need_time, self._labelled, claims=claims
                 )
                 try:
                     yield from file_batches(opened._replace(name=name), reading)
@@ -136,7 +154,7 @@ class Archives:
                     yield Batch(rejected=batch.rejected, ignored=batch.ignored)
             self.total = sorter.total
             posts = islice(with_roots(sorter.posts()), skip, None)
-            while some := list(islice(posts, size)):
+            while some := _take(posts, size):
                 yield Batch(some)
 
     def notes(self) -> list[str]:
@@ -159,3 +177,18 @@ class Archives:
             more = f" and {len(skipped) - 5} more" if len(skipped) > 5 else ""
             notes.append(f"No posts were recognised in {', '.join(skipped[:5])}{more}.")
         return notes
+
+
+def _open(path: Path) -> IO[bytes]:
+    return path.open("rb")
+
+
+def _take(posts: Iterator[Post], size: int) -> list[Post]:
+    taken, characters = [], 0
+    for post in islice(posts, size):
+        taken.append(post)
+        characters += len(post.text) + len(post.parent_text)
+        characters += len(post.original.text) if post.original else 0
+        if characters > BATCH_CHARACTERS:
+            break
+    return taken

@@ -64,12 +64,18 @@ class JsonReader:
         self._pieces, self._sampled = pieces, None
         self._flat.misfits.clear()
         if self._expected is _OWN and (posts := self.own_posts([text for _, text in pieces])):
-            return Batch(posts)
+            return Batch(self._told_apart(posts))
         batch, name = Batch(), self._reading.findings.name
         for line, text in pieces:
             for reason, raw in self.add(text, batch):
                 batch.rejected.append(Rejected(f"{name}:{line}", reason, raw))
         return batch
+
+    def _told_apart(self, posts: list[Post]) -> list[Post]:
+        for post in posts:
+            if not post.id:
+                self._reading.claims.tell_apart(post)
+        return posts
 
     def own_posts(self, values: Sequence[bytes | str]) -> list[Post] | None:
         """One post for each value, or None unless all are exactly in our own format."""
@@ -104,7 +110,7 @@ class JsonReader:
         for post in posts:
             try:
                 post.platform = post.platform or self._reading.options.platform
-                batch.posts.append(check(post, self._reading.need_time))
+                batch.posts += self._told_apart([check(post, self._reading.need_time)])
             except RowError as error:
                 text = raw if raw and len(posts) == 1 else msgspec.json.encode(post).decode()
                 rejected.append((str(error), text))

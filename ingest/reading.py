@@ -2,8 +2,9 @@
 
 from datetime import datetime
 
-from msgspec import Struct
+from msgspec import Struct, field
 
+from .claims import Claims
 from .options import ReadOptions
 
 
@@ -29,11 +30,12 @@ class Findings(Struct):
 
 
 class ReadState(Struct):
+    """What the readers of one file were asked for, and what they share."""
+
     options: ReadOptions
     findings: Findings
     need_time: bool = True
     labelled: bool = False
     # When a crawler last wrote to the file, if it is being followed.
     written_at: datetime | None = None
-    # A digest of the first post seen under each doubtful id, shared by all the files of a run.
-    id_owners: dict[str, int] = {}
+    claims: Claims = field(default_factory=Claims)

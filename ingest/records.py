@@ -6,6 +6,7 @@ from typing import Any
 
 from ..core.post import Post
 from .batch import Batch, Rejected
+from .claims import Claims
 from .json_reader import TOO_DEEP, JsonReader
 from .limits import MAX_RECORD_BYTES, TOO_LONG
 from .options import ReadOptions
@@ -30,7 +31,7 @@ class RecordDecoder:
         if len(data) > MAX_RECORD_BYTES:
             return Batch(rejected=[Rejected(place, TOO_LONG, text[:1000])])
         batch = Batch()
-        self._reading.id_owners.clear()
+        self._reading.claims = Claims()
         rejected = self._reader.add(text, batch)
         batch.rejected = [Rejected(place, reason, raw) for reason, raw in rejected]
         return batch

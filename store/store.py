@@ -74,6 +74,20 @@ class Store(Workspace):
     def save_source(self, status: SourceStatus) -> None:
         self.health.save_source(status)
 
+    def cursor_parts(self, name: str) -> dict[str, str]:
+        stored = self.redis.hgetall(self.key(f"cursor:{name}"))
+        return {part.decode(): value.decode() for part, value in stored.items()}
+
+    def save_cursor_parts(self, name: str, changed: dict[str, str]) -> None:
+        """Sets these parts of a source's cursor in one step, and removes those that are empty."""
+        key, commands = self.key(f"cursor:{name}"), self.redis.pipeline()
+        for part, value in changed.items():
+            if value:
+                commands.hset(key, part, value)
+            else:
+                commands.hdel(key, part)
+        commands.execute()
+
 
 def workspace_names(redis: Client) -> list[str]:
     """The latest used first."""

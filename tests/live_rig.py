@@ -52,6 +52,7 @@ class Rig:
         self.service, self.timeline = service, service.clock
         self.topics = [Topic("tea", "tea")]
         self.posts, self.rejected, self.saved = [], [], {}
+        self.parts, self.bytes_saved = {}, 0
         self.error, self.silence_seconds = None, 30
 
     def sink(self, batch):
@@ -63,6 +64,14 @@ class Rig:
 
     def save_source(self, status):
         self.saved[status.name] = msgspec.json.encode(status)
+        self.bytes_saved += len(self.saved[status.name])
+
+    def cursor_parts(self, name):
+        return {key: part for key, part in self.parts.get(name, {}).items() if part}
+
+    def save_cursor_parts(self, name, changed):
+        self.parts.setdefault(name, {}).update(changed)
+        self.bytes_saved += len(str(changed))
 
     @property
     def status(self):

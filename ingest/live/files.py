@@ -5,6 +5,7 @@ import logging
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
 
 import msgspec
@@ -13,17 +14,17 @@ from xxhash import xxh3_64_intdigest
 from ...core.errors import MoodvaneError
 from ...core.settings.sources import FileSettings
 from ..batch import Batch, Rejected
+from ..claims import Claims
 from ..inputs import expand
 from ..options import ReadOptions
-from ..tail import read_growing
+from ..reading import Findings, ReadState
+from ..tail import Position, read_growing
 from .source import Clock, Interrupted, SourceFailed, Update
 
 log = logging.getLogger(__name__)
 
 MAX_FILES = 20_000
 SAMPLE_BYTES = 4096
-# The cursor lists every file, so it is written now and then, not after each.
-CURSOR_SECONDS = 1
 # A file left alone this long is finished, even if its last row has no line break.
 FINISHED_SECONDS = 300
 
@@ -39,6 +40,8 @@ class _Mark(msgspec.Struct, array_like=True):
     version: tuple[int, int] = (-1, -1)
     # No last row of that version is waiting for its line break.
     done: bool = False
+    # Where the header in force starts.
+    header: int = 0
 
 
 # By inode, which a file keeps when it is rotated to another name.
@@ -47,6 +50,8 @@ Found = dict[int, tuple[Path, os.stat_result]]
 
 
 class FileSource:
+    """Reads new rows as they are written. Its cursor has a part for each file and each claim."""
+
     def __init__(self, settings: FileSettings) -> None:
         self.name, self.platform = f"files:{settings.path}", settings.platform
         self._path, self._poll_seconds = Path(settings.path).expanduser(), settings.poll_seconds
@@ -65,19 +70,28 @@ class FileSource:
             raise SourceFailed(f"there is no folder {folder}: correct the path")
 
     def read(self, cursor: str, clock: Clock) -> Iterator[Update]:
-        marks = msgspec.json.decode(cursor or "{}", type=Marks)
+        # Release 0.1 kept the marks themselves in one cursor, which the first update replaces.
+        parts = msgspec.json.decode(cursor or "{}", type=dict[str, str | _Mark])
+        marks = {
+            int(name): msgspec.json.decode(part, type=_Mark) if isinstance(part, str) else part
+            for name, part in parts.items()
+            if name.isdigit()
+        }
+        claims = Claims({name: part for name, part in parts.items() if isinstance(part, str)})
+        if not all(isinstance(part, str) for part in parts.values()):
+            yield Update(cursor="", cursor_parts=_parts(marks))
         while True:
             found = self._look(marks)
             if not found and not self._path.is_dir():
                 raise Interrupted("network", f"there is nothing at {self._path}")
+            gone = {str(inode): "" for inode in marks if inode not in found}
             marks = {i: marks.get(i) or _Mark(str(path)) for i, (path, _) in found.items()}
-            save_at = clock.now() + CURSOR_SECONDS
-            for inode, (path, stat) in sorted(found.items(), key=lambda item: item[1][1].st_mtime):
-                for batch in self._new_rows(path, stat, marks[inode], clock.now()):
-                    if due := clock.now() >= save_at:
-                        save_at = clock.now() + CURSOR_SECONDS
-                    yield Update(batch, msgspec.json.encode(marks).decode() if due else None)
-            yield Update(cursor=msgspec.json.encode(marks).decode())
+            # In the order in which `replay` reads them, so that the same rows keep their ids.
+            for inode, (path, stat) in found.items():
+                for batch in self._new_rows(path, stat, marks[inode], claims, clock.now()):
+                    changed = _parts({inode: marks[inode]}) | claims.unsaved()
+                    yield Update(batch, cursor_parts=changed)
+            yield Update(cursor_parts=gone)
             clock.sleep(self._poll_seconds)
 
     def _look(self, marks: Marks) -> Found:
@@ -94,28 +108,44 @@ class FileSource:
         return found
 
     def _new_rows(
-        self, path: Path, stat: os.stat_result, mark: _Mark, now: float
+        self, path: Path, stat: os.stat_result, mark: _Mark, claims: Claims, now: float
     ) -> Iterator[Batch]:
-        mark.path, version = str(path), (stat.st_size, stat.st_mtime_ns)
+        """Gives a batch, if only an empty one, each time that it has changed the mark."""
+        version = (stat.st_size, stat.st_mtime_ns)
         finished = now - stat.st_mtime > FINISHED_SECONDS
+        if mark.path != str(path):
+            mark.path = str(path)
+            yield Batch()
         if mark.version == version:
             if mark.done or not finished:
                 return
         # Changed, yet of the same size: rewritten, maybe where the digest doesn't look.
         elif mark.version[0] == stat.st_size or _digest(path, mark) != mark.digest:
-            mark.offset = 0
+            mark.offset = mark.header = 0
+        written_at = datetime.fromtimestamp(stat.st_mtime, UTC)
+        reading = ReadState(
+            self._options, Findings(str(path)), written_at=written_at, claims=claims
+        )
+        last = Batch()
         try:
-            for batch, offset in read_growing(path, mark.offset, self._options, finished):
-                mark.offset = offset
+            for batch, at in read_growing(
+                path, Position(mark.offset, mark.header), reading, finished
+            ):
+                mark.offset, mark.header = at
                 mark.digest = _digest(path, mark)
                 yield batch
         except FileNotFoundError:
             return
         except (MoodvaneError, OSError) as error:
             log.warning("file passed over until it changes", extra={"reason": str(error)})
-            yield Batch(rejected=[Rejected(str(path), "unreadable file", str(error))])
+            last.rejected.append(Rejected(str(path), "unreadable file", str(error)))
             finished = True
         mark.version, mark.done = version, finished or mark.offset == stat.st_size
+        yield last
+
+
+def _parts(marks: Marks) -> dict[str, str]:
+    return {str(inode): msgspec.json.encode(mark).decode() for inode, mark in marks.items()}
 
 
 def _by_inode(paths: Iterable[Path]) -> Found:

@@ -8,6 +8,8 @@ from contextlib import suppress
 from queue import Empty, Full, Queue
 from typing import NamedTuple, Protocol
 
+import msgspec
+
 from ...core import metrics
 from ...core.errors import MoodvaneError
 from ...core.logs import redact
@@ -32,6 +34,10 @@ class Journal(Protocol):
     def sources(self) -> list[SourceStatus]: ...
 
     def save_source(self, status: SourceStatus) -> None: ...
+
+    def cursor_parts(self, name: str) -> dict[str, str]: ...
+
+    def save_cursor_parts(self, name: str, changed: dict[str, str]) -> None: ...
 
 
 class _Report(NamedTuple):
@@ -62,7 +68,7 @@ def run_sources(
             status = saved.get(source.name) or SourceStatus(source.name, source.platform)
             status.state, status.detail = "connecting", ""
             journal.save_source(statuses.setdefault(source.name, status))
-            arguments = source, status.cursor, clock, reports
+            arguments = source, status.cursor, journal.cursor_parts(source.name), clock, reports
             threading.Thread(target=_follow, args=arguments, name=source.name, daemon=True).start()
 
         while not stop.is_set():
@@ -70,9 +76,13 @@ def run_sources(
             if batch.read:
                 sink(batch)
             # Only now do the cursors move. A crash before this line repeats posts, and loses none.
+            parts: dict[str, dict[str, str]] = {}
             for report in taken:
                 _note(statuses[report.name], report)
-            for name in {report.name for report in taken}:
+                parts.setdefault(report.name, {}).update(report.update.cursor_parts)
+            for name, changed in parts.items():
+                if changed:
+                    journal.save_cursor_parts(name, changed)
                 journal.save_source(statuses[name])
             metrics.alive("ingest")
             if statuses and all(status.state == "failed" for status in statuses.values()):
@@ -94,7 +104,11 @@ def retry_delay(trouble: Trouble, failures: int) -> float:
     return min(0.25 * failures, 16)
 
 
-def _follow(source: Source, cursor: str, clock: Clock, reports: Queue[_Report]) -> None:
+def _follow(
+    source: Source, cursor: str, parts: dict[str, str], clock: Clock, reports: Queue[_Report]
+) -> None:
+    """Reads one source for ever, connecting again whenever it is interrupted."""
+
     def report(state: SourceState, update: Update, detail: str = "") -> None:
         while not clock.stopped.is_set():
             with suppress(Full):
@@ -107,9 +121,11 @@ def _follow(source: Source, cursor: str, clock: Clock, reports: Queue[_Report]) 
         while True:
             began = clock.now()
             try:
-                for update in source.read(cursor, clock):
+                start = msgspec.json.encode(parts).decode() if parts else cursor
+                for update in source.read(start, clock):
                     report("live", update)
                     cursor = cursor if update.cursor is None else update.cursor
+                    _apply(update.cursor_parts, parts)
                     if clock.now() - began >= STEADY_SECONDS:
                         failures.clear()
                 ended = Interrupted("network", "the connection was closed")
@@ -136,6 +152,14 @@ def _follow(source: Source, cursor: str, clock: Clock, reports: Queue[_Report]) 
             state: SourceState = "paused" if ended.trouble == "paused" else "retrying"
             report(state, Update(), reason)
             clock.sleep(wait)
+
+
+def _apply(changed: dict[str, str], parts: dict[str, str]) -> None:
+    for name, value in changed.items():
+        if value:
+            parts[name] = value
+        else:
+            parts.pop(name, None)
 
 
 def _take(reports: Queue[_Report]) -> tuple[Batch, list[_Report]]:

@@ -25,6 +25,9 @@ class Update:
     # Where to resume once this batch and all before it are safe. None leaves it as it was.
     cursor: str | None = None
     gap: Gap | None = None
+    # For a cursor too large to write whole: the parts that have changed, empty for one that went.
+    # The source is then given all of its parts as its cursor, in a JSON object.
+    cursor_parts: dict[str, str] = field(default_factory=dict)
 
 
 class Interrupted(Exception):

@@ -58,7 +58,9 @@ def delimited_rows(
             line := again.popleft() if again else next(source, "")
         ):
             held.append(line)
-            if len(line) > MAX_COLUMNS and _excess(line, separator):
+            if len(line) > MAX_COLUMNS and (
+                _excess(line, separator) or sum(map(len, held)) > 2 * MAX_RECORD_BYTES
+            ):
                 return
             yield line
 

@@ -1,57 +1,75 @@
 """Keeps ids that can't be trusted from merging different posts, or linking unrelated ones."""
 
-from xxhash import xxh3_64_intdigest
+from collections.abc import Callable
 
+from xxhash import xxh3_64_hexdigest
+
+from ...core.post import Post
+from ..claims import MAX_IDS
 from ..formats.ids import clean_id, linked_id, lost_digits
 from ..reading import ReadState
 from .columns import Row
 
-_MAX_OWNERS = 1_000_000
 # Shorter ids may be row numbers, which start again in the next file.
 _ROW_NUMBER_DIGITS = 7
 
 
 class Identity:
+    """Gives each row of one table its id and its parent's, where they can be trusted.
+
+    `content` gives what tells a row's post from others.
+    """
+
     def __init__(
-        self, sample: list[Row], fields: dict[str, int], reading: ReadState, own: bool
+        self,
+        sample: list[Row],
+        fields: dict[str, int],
+        content: Callable[[Row], str],
+        reading: ReadState,
+        own: bool,
     ) -> None:
-        self._reading, self._own = reading, own
+        self._reading, self._own, self._content = reading, own, content
+        self._id = fields.get("id", -1)
+        # The first row stands for the table, which may be renamed or grow.
+        self._table = xxh3_64_hexdigest("".join(map(content, sample[:1])).encode(errors="replace"))
         self._shared: set[str] = set()
-        self._rounded = False
-        ids = [clean_id(row[fields["id"]]) or "" for row in sample] if "id" in fields else []
+        ids = [clean_id(row[self._id]) or "" for row in sample]
         # Most tools write 0 for no parent.
         self._nobody = "" if own or "0" in ids else "0"
-        for post_id, row in zip(ids, sample, strict=False):
-            self._claim(post_id, row[fields["text"]])
         # Any one id may end in zeros by chance, but not all of them.
         long = {post_id for post_id in ids if len(post_id) > 15 and post_id.isdigit()}
         lost = [lost_digits(post_id) for post_id in long]
+        self._maybe_rounded = all(lost)
+        for post_id, row in zip(ids, sample, strict=True):
+            self._claim(post_id, row)
         self._rounded = not own and all(lost) and (sum(lost) >= 6 or bool(self._shared & long))
 
-    def _claim(self, post_id: str, text: str) -> bool:
+    def _claim(self, post_id: str, row: Row) -> bool:
         """Whether no other post has this id. Only doubtful ids are remembered."""
         doubtful = post_id.isdigit() and (
-            len(post_id) <= _ROW_NUMBER_DIGITS or (post_id[-1] == "0" and lost_digits(post_id))
+            len(post_id) <= _ROW_NUMBER_DIGITS
+            or (post_id[-1] == "0" and lost_digits(post_id) > (0 if self._maybe_rounded else 2))
         )
-        if self._own or not doubtful:
+        if self._own or not doubtful or self._reading.claims.owns(post_id, self._content(row)):
             return True
-        owners, digest = self._reading.id_owners, xxh3_64_intdigest(text.strip()[:20].encode())
-        if len(owners) < _MAX_OWNERS:
-            owners.setdefault(post_id, digest)
-        if owners.get(post_id, digest) == digest:
-            return True
-        self._shared.add(post_id)
+        if len(self._shared) < MAX_IDS:
+            self._shared.add(post_id)
         return False
+
+    def tell_apart(self, post: Post, row: Row, timed: bool) -> None:
+        """Keeps a post that has no id from being taken for an earlier one."""
+        cell = row[self._id].strip()[:40] if clean_id(row[self._id]) != "" else ""
+        self._reading.claims.tell_apart(post, self._table, cell, timed)
 
     def _whole(self, cell: str) -> str | None:
         value = clean_id(cell)
         return None if value and self._rounded and lost_digits(value) else value
 
-    def post(self, cell: str, text: str, link: str) -> str:
+    def post(self, row: Row, link: str) -> str:
         """A row's id. If that is damaged: the id in its link, or none."""
-        value = self._whole(cell)
-        if value is None or not self._claim(value, text):
-            return self._recover(cell, link)
+        value = self._whole(row[self._id])
+        if value is None or not self._claim(value, row):
+            return self._recover(row[self._id], link)
         return value
 
     def parent(self, cell: str, link: str = "") -> str:

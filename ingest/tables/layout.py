@@ -28,7 +28,7 @@ _PLATFORMS = {
 }
 _SITES = {"weibo": re.compile(r"weibo\.c(?:om|n)/"), "x": re.compile(r"[/.](?:twitter|x)\.com/")}
 _NUMBER = re.compile(r"\d+")
-_CORE = "text id author author_name url bid platform lang likes reposts replies"
+_CORE = "text author author_name url bid platform lang likes reposts replies"
 _LINKS = "conversation_id parent_id parent_text repost_of reposted_from quote_of original_url"
 _ORIGINAL = "original_text original_id original_author original_author_name"
 
@@ -51,7 +51,7 @@ class Layout:
         self._platform = reading.options.platform if self._own else found
         if self._own:
             self._timing.shift = self._timing.only_dates = False
-        self._identity = Identity(sample, fields, reading, self._own)
+        self._identity = Identity(sample, fields, self._content, reading, self._own)
 
         def cells(names: str) -> Callable[[Row], tuple[str, ...]]:
             first, second, *rest = (fields.get(name, -1) for name in names.split())
@@ -66,13 +66,24 @@ class Layout:
         reading.findings.columns = columns
 
     def add(self, row: Row, batch: Batch) -> None:
-        batch.posts.append(check(self._post(row), self._reading.need_time))
+        batch.posts.append(post := check(self._post(row), self._reading.need_time))
+        if not post.id:
+            self._identity.tell_apart(post, row, self._timing.is_spelt_out(row))
         if self._reading.labelled:
             label, score, target = self._labels(row)
             batch.labels.append((label, score, target))
 
+    def _content(self, row: Row) -> str:
+        """The text, author and day, by which two rows with one doubtful id are compared."""
+        try:
+            moment, _ = self._timing.read(row)
+        except RowError:
+            moment = None
+        text, author = (row[self.fields.get(field, -1)].strip() for field in ("text", "author"))
+        return f"{moment and moment.date()}\0{author}\0{text}"
+
     def _post(self, row: Row) -> Post:
-        text, post_id, author, name, url, bid, platform, lang, *counts = self._core(row)
+        text, author, name, url, bid, platform, lang, *counts = self._core(row)
         try:
             moment, date_only = self._timing.read(row)
         except RowError:
@@ -81,7 +92,7 @@ class Layout:
             moment, date_only = None, False
         post = Post(
             text,
-            self._identity.post(post_id, text, bid or url),
+            self._identity.post(row, bid or url),
             moment,
             clean_id(author) or "",
             name,

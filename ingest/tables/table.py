@@ -20,6 +20,8 @@ HEADER_ROWS = 50
 SAMPLE_ROWS = 1_000
 _PATIENT_ROWS = 200_000
 _BATCH_ROWS = 2_000
+# Fewer rows are held at once where they are long.
+_BATCH_CHARACTERS, _PATIENT_CHARACTERS = 8_000_000, 60_000_000
 _FORMULA = re.compile(r"[\t\n]|\s*[=+\-@＝＋－＠]")
 
 
@@ -34,7 +36,8 @@ def _find_header(rows: list[Row], mapping: dict[str, str]) -> tuple[Row, int]:
     merits: list[int] = []
     for row in rows:
         merits.append(header_merit(row, mapping))
-        if merits[-1] > 2:  # no title, and no post, names so many fields
+        # No title, and no post, names so many fields, or names two above a row as wide.
+        if merits[-1] > 2 or (merits[-2:] == [2, 0] and len(row) == len(rows[len(merits) - 2])):
             break
     widths = [sum(1 for cell in row if cell.strip()) for row in rows]
     best = merits.index(max(merits))
@@ -51,6 +54,8 @@ def _find_header(rows: list[Row], mapping: dict[str, str]) -> tuple[Row, int]:
 
 
 class Table:
+    """Reads rows by the header that it finds among the first of them."""
+
     def __init__(self, head: list[Numbered], reading: ReadState, separator: str = ",") -> None:
         self._reading, self._separator = reading, separator
         rows = [row for _, row in head if isinstance(row, list)]
@@ -59,6 +64,8 @@ class Table:
         columns, above = _find_header(rows[:HEADER_ROWS], reading.options.mapping)
         lines = [line for line, row in head if isinstance(row, list)]
         self.header_line = lines[above - 1] if above else 0
+        # Where the last batch had a header with other columns, or 0.
+        self.new_header_line = 0
         self._use(columns, rows[above:])
 
     def _use(self, columns: Row, rows: list[Row]) -> None:
@@ -84,7 +91,7 @@ class Table:
         return not any(map(str.strip, row))
 
     def batch(self, rows: list[Numbered]) -> Batch:
-        batch, name = Batch(), self._reading.findings.name
+        batch, name, self.new_header_line = Batch(), self._reading.findings.name, 0
         for index, (line, row) in enumerate(rows):
             if isinstance(row, Rejected):
                 batch.rejected.append(row)
@@ -113,6 +120,7 @@ class Table:
             return False
         below = (cells for _, cells in rows[index + 1 : index + 200] if isinstance(cells, list))
         self._use(row, list(below))
+        self.new_header_line = rows[index][0]
         return True
 
 
@@ -123,16 +131,33 @@ def _unguard(cell: str) -> str:
     return cell[:-1] if cell[-1:] == "\t" and cell[-2:-1].isdigit() else cell
 
 
-def table_batches(rows: Iterator[Numbered], reading: ReadState, separator: str) -> Iterator[Batch]:
-    head = list(islice(rows, SAMPLE_ROWS))
-    if not head:
-        return
+def _take(rows: Iterator[Numbered], count: int, characters: int) -> list[Numbered]:
+    taken = []
+    for numbered in islice(rows, count):
+        taken.append(numbered)
+        row = numbered[1]
+        characters -= len(row.raw) if isinstance(row, Rejected) else len("".join(row)) + len(row)
+        if characters < 0:
+            break
+    return taken
+
+
+def open_table(
+    rows: Iterator[Numbered], reading: ReadState, separator: str
+) -> tuple[Table | None, list[Numbered]]:
+    """The table that these rows begin, if there are any, and the rows that it took to tell."""
+    head = _take(rows, SAMPLE_ROWS, _BATCH_CHARACTERS)
     try:
-        table = Table(head, reading, separator)
+        return Table(head, reading, separator) if head else None, head
     except UnclearDates:
         # A sorted file may spend its first rows on one day.
-        head += islice(rows, _PATIENT_ROWS)
-        table = Table(head, reading, separator)
-    rows = chain((numbered for numbered in head if numbered[0] > table.header_line), rows)
-    while block := list(islice(rows, _BATCH_ROWS)):
-        yield table.batch(block)
+        head += _take(rows, _PATIENT_ROWS, _PATIENT_CHARACTERS)
+        return Table(head, reading, separator), head
+
+
+def table_batches(rows: Iterator[Numbered], reading: ReadState, separator: str) -> Iterator[Batch]:
+    table, head = open_table(rows, reading, separator)
+    if table:
+        rows = chain([numbered for numbered in head if numbered[0] > table.header_line], rows)
+        while block := _take(rows, _BATCH_ROWS, _BATCH_CHARACTERS):
+            yield table.batch(block)

@@ -56,6 +56,13 @@ class Timing(Struct):
         error = issued.error if issued else 0
         return relative_stamp(text, crawled and self._local(crawled), local, error)
 
+    def is_spelt_out(self, row: Row) -> bool:
+        """Whether the row's time is in full, unlike "3小时前", which each crawl settles anew."""
+        try:
+            return read_stamp(self.cell(row), self.order) is not None
+        except RowError:
+            return False
+
     def zoned(self, moment: datetime) -> datetime:
         return moment if moment.tzinfo else datetime.combine(moment, moment.time(), self.zone)
 

@@ -6,8 +6,12 @@ import io
 import json
 import lzma
 import random
+import sys
 import tarfile
+import tracemalloc
 import zipfile
+from threading import Event
+from types import SimpleNamespace
 
 import pytest
 import zstandard
@@ -16,6 +20,7 @@ from moodvane.cli.main import main
 from moodvane.core.errors import MoodvaneError
 from moodvane.ingest import sorting
 from moodvane.ingest.archives import Archives
+from moodvane.ingest.backfill import publish_archives
 from moodvane.ingest.formats import json_text
 from moodvane.ingest.limits import MAX_RECORD_BYTES
 from moodvane.ingest.options import ReadOptions
@@ -200,3 +205,36 @@ def test_inspect(save, capsys):
     assert (found["read"], found["posts"], found["damaged_ids"]) == (4, 3, 1)
     assert found["first"] == "2024-05-01T09:30:00Z"
     assert list(path.parent.iterdir()) == [path]
+
+
+def test_long_posts_are_sorted_in_bounded_memory_and_in_no_named_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(sorting, "RUN_BYTES", 2_000_000)
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    lines = (json.dumps(record(n, n * 7 % 60, text="a" * 90_000)) + "\n" for n in range(500))
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO("".join(lines).encode())))
+    archives, seconds = Archives(["-"]), []
+    tracemalloc.start()
+    for batch in archives.in_time_order():
+        seconds += [post.created_at.second for post in batch.posts]
+        assert not list(tmp_path.iterdir())
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert seconds == sorted(n * 7 % 60 for n in range(500)) and peak < archives.size / 2
+
+
+def test_a_kill_at_any_step_of_writing_the_bookmark_leaves_one_to_resume_from(save, tmp_path):
+    bookmark, seen = tmp_path / "job.position", set()
+
+    def look(*_):
+        seen.add(bookmark.read_text() if bookmark.exists() else None)
+        return look
+
+    publisher = SimpleNamespace(publish=lambda posts: None)
+    archives = Archives([save("p.jsonl", [record(number) for number in range(30)])])
+    # What a kill would leave is what is on disk between any two lines of Python.
+    sys.settrace(look)
+    try:
+        publish_archives(archives, publisher, RejectLog(tmp_path / "r"), bookmark, Event(), 199)
+    finally:
+        sys.settrace(None)
+    assert seen == {None, "10", "20", "30"}

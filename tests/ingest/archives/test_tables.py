@@ -247,3 +247,12 @@ def test_labelled_rows_keep_their_order_and_need_no_time(save):
 def test_any_text_survives_csv(read, texts, separator):
     rows = [["time", "text", "likes"], *(["2024-05-01 09:30", text, 1] for text in texts)]
     assert read("p.csv", text_of(rows, delimiter=separator), encoding="utf-8").texts == texts
+
+
+@pytest.mark.parametrize("name", ["p.csv", "p.jsonl"])
+def test_an_author_s_repeat_is_another_post_unless_it_is_seconds_apart(read, name):
+    times = ["10:00:58", "10:01:02", "12:00:58", "12:01:02", "13:00:00"]
+    records = [{"text": "win", "author": "ann", "created_at": f"2024-05-01T{t}Z"} for t in times]
+    rows = records if name.endswith("jsonl") else [records[0], *map(dict.values, records)]
+    keys = list(map(post_key, read(name, rows).posts))
+    assert [keys.index(key) for key in keys] == [0, 0, 2, 2, 4]

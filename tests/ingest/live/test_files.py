@@ -1,7 +1,13 @@
 import json
+import tarfile
+from collections import Counter
 
 import pytest
 from live_services import Files
+
+from moodvane.core.post import post_key
+from moodvane.core.source_status import SourceStatus
+from moodvane.ingest.archives import Archives
 
 HEADER = "id,created_at,text\n"
 
@@ -99,3 +105,56 @@ def test_it_says_when_nothing_is_there_and_waits(rig):
         rig.until(lambda: "there is nothing at" in rig.status.detail)
         rig.service.folder.mkdir()
         rig.receives(rig.service.publish(1))
+
+
+def replayed(folder):
+    return list(Archives([folder]).posts())
+
+
+def test_row_numbers_that_start_again_give_what_replay_gives_across_restarts(rig):
+    for day in (1, 2, 3):
+        # The texts begin alike, and pairs of rows differ in nothing but their numbers.
+        rows = (
+            f"{n},2024-05-0{day}T10:00:00Z,the tea that I had today was {n // 2}\n"
+            for n in range(1, 51)
+        )
+        (rig.service.folder / f"{day}.csv").write_text(HEADER + "".join(rows))
+        with rig.running():
+            rig.until(lambda day=day: len(rig.posts) == 50 * day)
+    assert rig.posts == replayed(rig.service.folder)
+    assert len(set(map(post_key, rig.posts))) == 150
+
+
+def test_a_real_crawl_gives_what_replay_gives(rig, data):
+    with tarfile.open(data / "streams/weibo_covid.tar.xz") as tar:
+        tar.extractall(rig.service.folder, filter="data")
+    expected = replayed(rig.service.folder)
+    with rig.running():
+        rig.until(lambda: len(rig.posts) >= len(expected))
+        polls(rig)
+    assert Counter(map(repr, rig.posts)) == Counter(map(repr, expected)) and not rig.rejected
+
+
+def test_what_is_saved_does_not_grow_with_the_files_that_lie_idle(rig):
+    for number in range(200):
+        (rig.service.folder / f"{number}.csv").write_text(HEADER + row(number))
+    with rig.running():
+        rig.receives(teas(*range(200)))
+        polls(rig)
+        before, looks = rig.bytes_saved, len(rig.timeline.sleeps)
+        (rig.service.folder / "new.csv").write_text(HEADER + row(200))
+        rig.receives(teas(*range(201)))
+        polls(rig)
+    assert rig.bytes_saved - before < 1000 + 300 * (len(rig.timeline.sleeps) - looks)
+
+
+def test_a_cursor_of_the_first_release_is_taken_up(rig):
+    path = rig.service.folder / "posts.csv"
+    path.write_text(HEADER + row(1))
+    stat, name = path.stat(), f"files:{rig.service.folder}"
+    mark = [str(path), stat.st_size, 0, [stat.st_size, stat.st_mtime_ns], True]
+    rig.save_source(SourceStatus(name, cursor=json.dumps({stat.st_ino: mark})))
+    for _ in range(2):
+        with rig.running():
+            polls(rig)
+    assert (rig.posts, rig.status.name, rig.status.cursor) == ([], name, "")
