@@ -17,7 +17,7 @@ demo: .venv-demo/installed
 install: .venv/installed
 
 # uv is quicker, but only pip follows a mirror that is set in pip.conf.
-.venv/installed: EXTRAS := [train,bench,dev]
+.venv/installed: EXTRAS := [mcp,train,bench,dev]
 .venv/installed .venv-demo/installed: pyproject.toml
 	$(call need,$(PYTHON),Python 3.11 or later)
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("This needs Python 3.11 or later: make PYTHON=python3.12")'

@@ -50,12 +50,12 @@ class Alerter:
         self._span: float = HOUR
 
     def check(self, until: float) -> None:
-        """For a replay, all of whose posts before this time are in."""
+        """Judges a replay up to this time, before which all of its posts are in."""
         with self._recalled() as memory:
             self._settle(memory, until, archive=True)
 
     def finish(self) -> None:
-        """For a replay that has ended."""
+        """Judges the rest of a replay that has ended."""
         status = self._store.status()
         if status.first is None or status.newest is None:
             return
@@ -108,7 +108,7 @@ class Alerter:
 
     @contextmanager
     def _recalled(self) -> Iterator[AlerterState]:
-        """After any failure, what is in this process may be ahead of the store, and is dropped."""
+        """Yields the alerter's state. A failure drops it, since it may be ahead of the store."""
         memory, self._memory = self._memory, None
         if memory is None or self._version != self._incidents.memory_version():
             (self._version, stored), self._judged = self._incidents.memory(), None

@@ -18,7 +18,7 @@ class Backtest(NamedTuple):
 
 
 def backtest_series(series: CountSeries, topic: Topic) -> Backtest:
-    """Each row is taken as a bucket that ends at its time."""
+    """Runs the detectors over a series. Each row is a bucket that ends at its time."""
     rows = zip(series.times, series.values, strict=True)
     buckets = (Bucket(time, value, value) for time, value in rows if value)
     findings, end = TopicDetectors.for_width(series.width).feed(buckets, topic), series.times[-1]

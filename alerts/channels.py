@@ -33,7 +33,7 @@ class SendError(MoodvaneError):
 
 class Channel:
     def __init__(self, settings: ChannelSettings) -> None:
-        """Raises MoodvaneError if the channel can't work. Nothing is sent."""
+        """Checks the settings, and raises MoodvaneError if they can't work. Nothing is sent."""
         self.name = settings.name
         chinese = settings.kind in ("dingtalk", "wecom", "feishu")
         self.language: Language = settings.language or ("zh" if chinese else "en")
@@ -96,7 +96,7 @@ def _is_http(url: str) -> bool:
 
 
 def _apprise(url: str) -> "Apprise":
-    """It is empty if the URL is not understood."""
+    """An Apprise client for the URL. It is empty if the URL is not understood."""
     from apprise import Apprise  # slow to load, and most set-ups do without
 
     return Apprise(url)

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from redis import RedisError
 from redis.exceptions import LockError
 
+from ..analysis.evidence import evidence_for
 from ..core import metrics
 from ..core.config import Config
 from ..core.durations import DAY
@@ -18,7 +19,6 @@ from ..store.redis.incidents import Incidents
 from ..store.redis.outbox import Outbox
 from ..store.store import Store
 from .channels import Channel, SendError, check_channels
-from .evidence import gather
 from .message import compose
 
 log = logging.getLogger(__name__)
@@ -28,7 +28,7 @@ GIVE_UP_SECONDS = 7 * DAY
 
 
 class Courier:
-    """Each channel has one message under way at most, on a thread, so none holds up another."""
+    """Sends waiting messages: one at a time on each channel, so none holds up another."""
 
     def __init__(
         self, store: Store, config: Config, clock: Callable[[], float] = time.time
@@ -87,7 +87,9 @@ class Courier:
         store = self._store
         try:
             for incident in Incidents(store).get([delivery.incident]):
-                evidence = Evidence() if delivery.event == "resolved" else gather(store, incident)
+                evidence = (
+                    Evidence() if delivery.event == "resolved" else evidence_for(store, incident)
+                )
                 parts = delivery, incident, evidence, channel.language, self._dashboard, store.name
                 channel.send(compose(*parts))
         except SendError as error:

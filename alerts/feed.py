@@ -21,7 +21,7 @@ from .detectors.bucket import Bucket
 def minute_buckets(
     store: Store, start: float, end: float, series: Sequence[int] | None = None
 ) -> defaultdict[int, list[Bucket]]:
-    """By series."""
+    """Reads the minutes that have posts, for each series."""
     rows = store.rollups.minutes(start, end, series)
     buckets: defaultdict[int, list[Bucket]] = defaultdict(list)
     made = _buckets(rows.time + MINUTE, rows.posts, rows.folded, rows.negativity / 100)
@@ -31,7 +31,7 @@ def minute_buckets(
 
 
 def day_buckets(store: Store, topic: str, start: float, end: float) -> list[Bucket]:
-    """Days have no sum of probabilities, so the number of negative labels stands in."""
+    """Reads a topic's days. They have no sum of probabilities, so negative labels stand in."""
     days = store.rollups.series([topic], start, end, DAY)
     posts, folded = days.posts[0], days.folded[0]
     return [day for day in _buckets(days.times + DAY, posts, folded, folded[:, 0]) if day.posts]
@@ -40,7 +40,7 @@ def day_buckets(store: Store, topic: str, start: float, end: float) -> list[Buck
 def without_date_only(
     store: Store, topic: str, buckets: list[Bucket], start: float, end: float
 ) -> list[Bucket]:
-    """Posts with no time of day are not in the folded count, but they do all fall in one minute."""
+    """Takes out the posts with no time of day, which all fall in one minute."""
     table = store.posts.table(Selection(start, end, topic), ["time", "date_only"])
     undated = Counter(_minute_ends(flat(table, "time")[flat(table, "date_only")]))
     return [replace(bucket, posts=bucket.posts - undated[bucket.time]) for bucket in buckets]
@@ -49,7 +49,7 @@ def without_date_only(
 def word_findings(
     store: Store, topics: Iterable[TrackedTopic], start: float, end: float
 ) -> dict[str, list[Finding]]:
-    """By topic. Topics with the same alert words share one search."""
+    """Finds each topic's alert words. Topics with the same words share one search."""
     alike: defaultdict[tuple[str, ...], list[TrackedTopic]] = defaultdict(list)
     for tracked in topics:
         if tracked.topic.alert_words:

@@ -8,10 +8,11 @@ from msgspec import Struct
 
 from ..core.durations import HOUR
 from ..core.incident import AlertDelivery, Event, Evidence, Incident
+from ..core.phrases import phrase
 from ..core.settings.alerts import Language
 from ..core.settings.dashboard import DashboardSettings
 from ..core.text import printable
-from .wording import describe, headline, phrase
+from .wording import describe, headline
 
 SAMPLE_CHARACTERS = 140
 
@@ -33,7 +34,7 @@ class Message(Struct):
     evidence: Evidence | None = None
 
     def text(self, most_bytes: int, titled: bool = True) -> str:
-        """A link too long to fit is dropped, and a title too long is cut."""
+        """Fits the message into a size. A link too long is dropped, and a title is cut."""
         link = [self.link] if 0 < len(self.link.encode()) < most_bytes / 2 else []
         lines = [self.title] * titled + self.lines
         while len(lines) > 1 and len("\n".join(lines + link).encode()) > most_bytes:
@@ -57,7 +58,7 @@ def compose(
     workspace: str,
 ) -> Message:
     def say(name: str, value: object) -> str:
-        return phrase(name, language).format(value)
+        return phrase(f"alert_{name}", language, value=value)
 
     def clock(seconds: float) -> str:
         zone = ZoneInfo(dashboard.timezone or "UTC")
@@ -79,7 +80,8 @@ def compose(
             copies = f" ×{sample.copies}" if sample.copies > 1 else ""
             lines.append(f"• “{inert(sample.text)}”{copies}")
 
-    title = f"{phrase(delivery.event, language)} · {inert(headline(incident, language))}"
+    event = phrase(f"alert_{delivery.event}", language)
+    title = f"{event} · {inert(headline(incident, language))}"
     if incident.kind == "silence":
         link = dashboard.url or dashboard.local_url
     else:

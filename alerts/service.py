@@ -28,7 +28,7 @@ BUSIEST = 0.2
 
 
 def run_alerter(store: Store, config: Config, stop: Event, notify: bool = True) -> None:
-    """Blocks until `stop` is set. If either loop fails, it sets `stop` and raises."""
+    """Checks and delivers until `stop` is set. If either loop fails, it sets it and raises."""
     alerter = Alerter(store, config, notify)
     routed = {name for channel in config.alerts.channels for name in channel.topics}
     for name in sorted(routed - {topic.name for topic in config.topics}):
@@ -60,7 +60,7 @@ def run_alerter(store: Store, config: Config, stop: Event, notify: bool = True) 
 
 
 def _repeat(turn: Callable[[], float], stop: Event) -> None:
-    """Each turn says how long to wait for the next."""
+    """Calls `turn` until `stop` is set. Each call says how long to wait for the next."""
     pause = 0.0
     while not stop.wait(pause):
         try:

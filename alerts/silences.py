@@ -16,7 +16,7 @@ UNREACHABLE_SECONDS = 5 * MINUTE
 
 
 class Silences(Struct):
-    """A silence is resolved as soon as posts come again. Each method returns what it changed."""
+    """Opens silences, and resolves them when posts come. Methods return what they changed."""
 
     least: float
     pulses: dict[str, Pulse] = {}
@@ -25,7 +25,7 @@ class Silences(Struct):
     signs: dict[str, float] = {}
 
     def in_archive(self, times: Iterable[float]) -> list[Incident]:
-        """The holes between these times. What follows the last of them is no hole."""
+        """Finds the silences between these times. What follows the last of them is not one."""
         pulse, changed = self._pulse(STREAM), []
         for time in times:
             if finding := pulse.silence(time):
@@ -35,7 +35,7 @@ class Silences(Struct):
         return changed
 
     def listen(self, sources: Sequence[SourceStatus], accepted: int, now: float) -> None:
-        """By the wall clock, so a worker that is behind but working is not silent."""
+        """Notes signs of life, by the wall clock: a worker that is behind is not silent."""
         signs = {source.name: source.post_at for source in sources} | {STREAM: accepted}
         for name, sign in signs.items():
             if self.signs.get(name) != sign:

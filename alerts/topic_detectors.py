@@ -22,7 +22,7 @@ class TopicDetectors(Struct, array_like=True):
         return cls(VolumeDetector.for_width(width), NegativeDetector(width))
 
     def feed(self, buckets: Iterable[Bucket], topic: Topic) -> list[Finding]:
-        """What is found doesn't depend on the topic's sensitivity: the Tracker applies that."""
+        """Runs each detector over the buckets. The Tracker applies the topic's sensitivity."""
         findings = []
         has_rules = topic.alert_posts_per_hour or topic.alert_negative_share
         for bucket in buckets:

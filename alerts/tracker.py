@@ -19,14 +19,14 @@ WORSE, ESCALATION_SECONDS = 3.0, 15 * MINUTE
 
 
 def open_incident(topic: str, finding: Finding) -> Incident:
-    """Its id follows from what happened, so every alerter and every replay gives the same."""
+    """Makes an incident. Its id follows from what happened, so every run gives the same one."""
     name = xxh3_64_hexdigest(f"{topic}\0{finding.kind}\0{finding.time:.0f}".encode())
     peaks = {finding.kind: finding}
     return Incident(name, topic, finding.time, finding, peaks, finding, active=finding.time)
 
 
 class Tracker(Struct):
-    """Findings may be given again, as when late posts have a stretch judged anew."""
+    """Opens, escalates and resolves incidents. It may be given a finding twice."""
 
     topic: str
     quiet: float = QUIET_SECONDS
@@ -35,7 +35,7 @@ class Tracker(Struct):
 
     @classmethod
     def for_width(cls, topic: str, width: float) -> "Tracker":
-        """One calm bucket is not enough to resolve an incident, however wide."""
+        """A tracker for buckets of this width. One calm bucket never resolves an incident."""
         return cls(topic, max(QUIET_SECONDS, 2 * width))
 
     def follow(

@@ -47,8 +47,15 @@ def _columns(row: inspect.Type) -> Iterator[tuple[str, inspect.Type, Read]]:
         if isinstance(kind, inspect.StructType):
             for name, inner_kind, read_inner in _columns(kind):
                 yield f"{field.name}_{name}", inner_kind, _through(read, read_inner)
+        elif isinstance(kind, inspect.DictType):
+            # Its keys differ from row to row, so it is one column of JSON.
+            yield field.name, kind, _as_json(read)
         else:
             yield field.name, kind, read
+
+
+def _as_json(read: Read) -> Read:
+    return lambda row: msgspec.json.encode(read(row)).decode()
 
 
 def _through(outer: Read, inner: Read) -> Read:
@@ -73,7 +80,7 @@ def _csv(file: IO[bytes], row_type: type[Struct]) -> Iterator[Write]:
         match kind:
             case inspect.StrType():
                 return [value and inert(value) for value in values]
-            case inspect.ListType():
+            case inspect.ListType() | inspect.VarTupleType():
                 return [inert("|".join(value)) for value in values]
             case inspect.DateTimeType():
                 return [value and value.isoformat() for value in values]
@@ -98,6 +105,7 @@ def arrow_table(rows: Sequence[Struct], row_type: type[Struct]) -> "pa.Table":
         inspect.FloatType: pa.float64(),
         inspect.DateTimeType: pa.timestamp("us", "UTC"),
         inspect.ListType: pa.list_(pa.string()),
+        inspect.VarTupleType: pa.list_(pa.string()),
     }
     columns = list(_columns(inspect.type_info(row_type)))
     schema = pa.schema((name, types.get(type(kind), pa.string())) for name, kind, _ in columns)

@@ -1,7 +1,9 @@
 """Turns rows into a DataFrame, with the columns and types of a Parquet export."""
 
 from collections.abc import Iterable, Sequence
+from typing import get_origin
 
+import msgspec
 import pandas as pd
 import pyarrow as pa
 from msgspec import Struct
@@ -22,4 +24,7 @@ def frame_of(
         elif pa.types.is_list(kind):
             # Arrow would give arrays, which can't be compared with a list.
             frame[name] = pd.Series(table[name].to_pylist(), dtype=object)
+    for field in msgspec.structs.fields(row_type):
+        if get_origin(field.type) is dict:
+            frame[field.name] = frame[field.name].map(msgspec.json.decode).astype(object)
     return frame

@@ -5,8 +5,8 @@ from uuid import uuid4
 
 from ..alerts.channels import Channel, SendError
 from ..alerts.message import Message
-from ..alerts.wording import phrase
 from ..core.errors import MoodvaneError
+from ..core.phrases import phrase
 from .options import add_config_argument, read_config
 
 
@@ -25,7 +25,7 @@ def run(args: argparse.Namespace) -> int:
         )
     failed = False
     for channel in [Channel(known[name]) for name in args.names or known]:
-        title, body = phrase("test", channel.language), phrase("test body", channel.language)
+        title, body = (phrase(name, channel.language) for name in ("alert_test", "alert_test_body"))
         try:
             channel.send(Message(f"test-{uuid4().hex[:16]}", "test", title, [body]))
             print(f"{channel.name}: sent")

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from .buckets import Times, boundaries, step_for
+from ..analysis.buckets import Times, boundaries, step_for
+from ..analysis.net_sentiment import Floats
+from ..analysis.series import OK, STATES, TopicSeries, runs
 from .drawing import AxisScale, band, bars, line
-from .net_sentiment import Floats
-from .series import OK, STATES, TopicSeries, runs
 from .view import span_text
 from .wording import Wording, signed
 

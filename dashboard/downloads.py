@@ -4,22 +4,24 @@ import re
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from msgspec.structs import replace
 from starlette.background import BackgroundTask
 from starlette.requests import Request
 from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
+from ..analysis.questions import TABLES
+from ..api.export import export
 from ..api.files import FORMATS
 from ..core.config import Config
 from ..core.errors import MoodvaneError
 from ..store.redis.connection import Client, explained_errors
 from ..store.store import Store
-from .export import KINDS, export
 from .report import report
-from .scope import Scope, wording_for
+from .scope import PageScope, wording_for
 from .view import View
 
-NAMES = {"report.html", *(kind + suffix for kind in KINDS for suffix in FORMATS)}
+NAMES = {"report.html", *(kind + suffix for kind in TABLES for suffix in FORMATS)}
 
 
 def download_route(redis: Client, config: Config) -> Route:
@@ -27,16 +29,19 @@ def download_route(redis: Client, config: Config) -> Route:
         name = request.path_params["name"]
         if name not in NAMES:
             return PlainTextResponse("There is no such download.", 404)
-        view = View.from_query(request.url.query)
+        # The topics on the Compare page follow a reader around, and are no filter.
+        view = replace(View.from_query(request.url.query), compare=())
         folder = TemporaryDirectory(prefix="moodvane-")
         path = Path(folder.name, name)
         try:
             with explained_errors():
-                scope = Scope(Store(redis, view.workspace, config.store), view, wording_for(view))
+                scope = PageScope(
+                    Store(redis, view.workspace, config.store), view, wording_for(view)
+                )
                 if path.stem == "report":
                     path.write_text(report(scope), encoding="utf-8")
                 else:
-                    export(scope, path.stem, path)
+                    export(scope.selected, path.stem, path)
         except MoodvaneError as error:
             folder.cleanup()
             return PlainTextResponse(str(error), 400)

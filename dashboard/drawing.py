@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .net_sentiment import Floats
-from .series import runs
+from ..analysis.net_sentiment import Floats
+from ..analysis.series import runs
 
 
 @dataclass(frozen=True)

@@ -6,33 +6,33 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..alerts.wording import headline
+from ..analysis.series import TopicSeries
+from ..analysis.topic_summary import TopicSummary, voice_shares
+from ..core.post import CLASSES
 from ..store.redis.notes import Note
 from .chart import Chart, Plot, Styled, labelled
 from .drawing import AxisScale, bars, line, steps
-from .net_sentiment import Floats, trailing_sums
-from .scope import CLASSES, Scope
-from .series import TopicSeries
-from .topic_summary import TopicSummary
+from .scope import PageScope
 from .view import span_text
 from .wording import number, percent
 
 SPARKLINE_BARS, SPARKLINE_NET = 50, 60
 
 
-def topic_chart(scope: Scope, standing: TopicSummary, notes: Sequence[Note]) -> Chart:
+def topic_chart(scope: PageScope, summary: TopicSummary, notes: Sequence[Note]) -> Chart:
     """Rolling sentiment over volume, with incidents and notes between them."""
-    words, series = scope.words, standing.series
+    words, series = scope.words, summary.series
     chart = Chart(words, series.edges)
-    window = words.duration(series.window * standing.step)
+    window = words.duration(series.window * summary.step)
     chart.add_sentiment([("net", words("net"), series)], words("rolling_net", window=window))
 
-    _, low, high = standing.normal
+    _, low, high = summary.normal
     scale = AxisScale.covering(series.volume, np.minimum(high, 2 * series.posts.sum(1).max()))
     layers = [("normal", steps(chart.x, scale.y(low), scale.y(high)))]
     layers += chart.stack(scale, CLASSES, series.posts)
     layers.append(("limit", line(chart.x.repeat(2)[1:-1], scale.y(high).repeat(2))))
     legend = [(f"bar {name}", words(name)) for name in CLASSES] + [("normal", words("normal"))]
-    title = words("posts_per", step=words.duration(standing.step).removeprefix("1 "))
+    title = words("posts_per", step=words.duration(summary.step).removeprefix("1 "))
     chart.plots.append(Plot(title, labelled(scale, number), layers, legend))
     for name, counts in zip(CLASSES, series.posts.T, strict=True):
         chart.add_tips(name, words(name), [number(n) if n else "" for n in counts])
@@ -44,7 +44,7 @@ def topic_chart(scope: Scope, standing: TopicSummary, notes: Sequence[Note]) -> 
     chart.shade_gaps(series)
     if scope.view.span:
         chart.selected = chart.place(*scope.span, "selected")
-    for incident in standing.incidents:
+    for incident in summary.incidents:
         span = incident.first.since, incident.resolved or scope.now
         link = scope.link(span=span_text(*span))
         chart.marks.append(chart.place(*span, "incident", headline(incident, words.language), link))
@@ -52,17 +52,7 @@ def topic_chart(scope: Scope, standing: TopicSummary, notes: Sequence[Note]) -> 
     return chart
 
 
-def voice_shares(all_series: Sequence[TopicSeries], window: int = 1) -> tuple[Floats, Floats]:
-    """Each topic's part of all their posts, rolling and in total, while all were tracked."""
-    volumes = np.column_stack([series.volume for series in all_series])
-    known = np.isfinite(volumes).all(1, keepdims=True)
-    volumes = np.where(known, volumes, 0)
-    rolling = trailing_sums(volumes, window) * known
-    with np.errstate(invalid="ignore"):
-        return rolling / rolling.sum(1, keepdims=True), volumes.sum(0) / volumes.sum()
-
-
-def comparison_chart(scope: Scope, all_series: Sequence[TopicSeries], step: int) -> Chart:
+def comparison_chart(scope: PageScope, all_series: Sequence[TopicSeries], step: int) -> Chart:
     """Each topic's sentiment over their shares of voice. A topic's style is its place here."""
     words = scope.words
     chart = Chart(words, all_series[0].edges)
@@ -88,12 +78,15 @@ def sparklines(series: TopicSeries) -> dict[str, Styled]:
     firsts = np.append(0, lasts[:-1] + 1)
     x = 100 * np.append(firsts, count) / count
     net, volume = series.rolling[0][lasts], np.add.reduceat(series.posts.sum(1), firsts)
-    mood, scale = AxisScale([-SPARKLINE_NET, SPARKLINE_NET]), AxisScale([0, max(volume.max(), 1)])
+    sentiment, scale = (
+        AxisScale([-SPARKLINE_NET, SPARKLINE_NET]),
+        AxisScale([0, max(volume.max(), 1)]),
+    )
     return {
         "net": [
             ("zero", "M0,50H100"),
-            ("bar positive", bars(x, mood.y(net * 0), mood.y(net))),
-            ("bar negative", bars(x, mood.y(net), mood.y(net * 0))),
+            ("bar positive", bars(x, sentiment.y(net * 0), sentiment.y(net))),
+            ("bar negative", bars(x, sentiment.y(net), sentiment.y(net * 0))),
         ],
         "volume": [("bar neutral", bars(x, scale.y(volume * 0), scale.y(volume)))],
     }

@@ -1,11 +1,11 @@
 """Fills a template for one reader, with the functions that templates may call."""
 
 from ..alerts.wording import describe, headline
+from ..analysis.post_detail import original_address
 from ..core.history import conversation_of
 from ..core.query import any_of
 from .markup import TEMPLATES, render
-from .post_detail import original_address
-from .scope import Scope
+from .scope import PageScope
 from .view import span_text
 from .wording import number, percent, signed
 
@@ -25,7 +25,7 @@ _FUNCTIONS = (
 )
 
 
-def page(template: str, scope: Scope, linked: bool = True, **values: object) -> str:
-    """Without `linked`, the result has no link into the dashboard."""
+def page(template: str, scope: PageScope, linked: bool = True, **values: object) -> str:
+    """Renders a template. Without `linked`, the result has no link into the dashboard."""
     functions = {function.__name__: function for function in _FUNCTIONS}
     return render(template, scope=scope, t=scope.words, linked=linked, **functions, **values)

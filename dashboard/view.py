@@ -1,24 +1,26 @@
 """What a reader is looking at. All of it is in the page's address, so a link shows the same."""
 
-import re
 from collections.abc import Mapping
-from datetime import datetime, timedelta, tzinfo
+from contextlib import suppress
+from typing import Any
 from urllib.parse import parse_qs, urlencode
 
 import msgspec
+from msgspec.structs import asdict
 
-from ..core.durations import DAY, HOUR
-from ..core.errors import MoodvaneError
+from ..analysis.query import WorkspaceQuery
+from ..core.errors import ParameterError
+from ..core.parameters import checked
 from ..core.settings.dashboard import link_time
 
-RANGES = {"1h": HOUR, "6h": 6 * HOUR, "24h": DAY, "7d": 7 * DAY, "30d": 30 * DAY, "all": None}
-YEARS = range(1971, 2200)
+# A query's field and a view's have the same name, but for these.
+_FROM_QUERY = {"last": "range", "timezone": "zone"}
 # The fields that belong to one visit to one page, cleared.
 DETAILS = dict.fromkeys(("span", "label", "query", "author", "thread", "order", "only", "post"), "")
 
 
 class View(msgspec.Struct, frozen=True, omit_defaults=True, rename={"start": "from", "end": "to"}):
-    """An empty string means the default, or no filter."""
+    """The parameters of a page's address. An empty one means the default, or no filter."""
 
     topic: str = ""
     # One of RANGES, which ends at the newest data and moves with it, unless `from` or `to` is set.
@@ -52,26 +54,27 @@ class View(msgspec.Struct, frozen=True, omit_defaults=True, rename={"start": "fr
     def from_query(cls, query: str) -> "View":
         return cls.from_parameters(parse_qs(query))
 
+    @classmethod
+    def of(cls, query: WorkspaceQuery) -> "View":
+        """The view that shows a query."""
+        given = {_FROM_QUERY.get(name, name): value for name, value in asdict(query).items()}
+        shared = {name: given[name] for name in cls.__struct_fields__ if given.get(name)}
+        return cls(**shared)
+
+    def workspace_query(self, zone: str) -> WorkspaceQuery:
+        """What the view asks. A value that a query can't take, as in an old link, is left out."""
+        given: dict[str, Any] = {"timezone": zone}
+        for name in WorkspaceQuery.__struct_fields__:
+            if value := getattr(self, _FROM_QUERY.get(name, name), None):
+                with suppress(ParameterError):
+                    given[name] = checked(WorkspaceQuery, name, value)
+        return WorkspaceQuery(**given)
+
     def parameters(self) -> dict[str, str | list[str]]:
         return {name: value for name, value in msgspec.to_builtins(self).items() if value}
 
     def to_query(self) -> str:
         return urlencode(self.parameters(), doseq=True, safe=":/")
-
-
-def read_time(text: str, zone: tzinfo, is_end: bool = False) -> float:
-    """An ISO time, in `zone` unless it names its own. A bare date as an end includes that day."""
-    # 2026/1/2 8:05 is as plain as 2026-01-02 08:05.
-    padded = re.sub(r"(?<![\d.])\d(?!\d)", r"0\g<0>", text.strip().replace("/", "-"))
-    try:
-        moment = datetime.fromisoformat(padded)
-    except ValueError:
-        moment = None
-    if moment is None or moment.year not in YEARS:
-        raise MoodvaneError(f"{text!r} is not a time: write 2026-01-02 or 2026-01-02T15:04")
-    if is_end and len(padded) <= len("2026-01-02"):
-        moment += timedelta(days=1)
-    return moment.replace(tzinfo=moment.tzinfo or zone).timestamp()
 
 
 def span_text(start: float, end: float) -> str:

@@ -1,20 +1,14 @@
 """Words, times and numbers, in the reader's language and time zone."""
 
-import tomllib
 from dataclasses import dataclass
 from datetime import datetime
-from pathlib import Path
-from typing import Literal
 from zoneinfo import ZoneInfo
 
+from ..analysis.buckets import MONTH, YEAR
 from ..core.durations import DAY, HOUR, MINUTE, WEEK
-from .buckets import MONTH, YEAR
+from ..core.phrases import PHRASES, phrase
+from ..core.settings.alerts import Language
 
-Language = Literal["en", "zh"]
-
-PHRASES: dict[str, list[str]] = tomllib.loads(
-    Path(__file__).with_name("phrases.toml").read_text(encoding="utf-8")
-)
 _UNITS = {
     "years": YEAR,
     "months": MONTH,
@@ -30,11 +24,8 @@ class Wording:
     language: Language
     zone: ZoneInfo
 
-    def __call__(self, phrase: str, /, **values: object) -> str:
-        """A phrase of phrases.toml. Its {s} is an English plural that follows the value `n`."""
-        english, chinese = PHRASES[phrase]
-        plural = "" if values.get("n") == 1 else "s"
-        return (chinese if self.language == "zh" else english).format(s=plural, **values)
+    def __call__(self, name: str, /, **values: object) -> str:
+        return phrase(name, self.language, **values)
 
     def name(self, kind: str, code: str) -> str:
         """The name of a platform, a language or the like; its code where we have none."""

@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING
 from .core.errors import MoodvaneError
 
 if TYPE_CHECKING:
+    from .api.python import open, replay
     from .api.scoring import score
+    from .api.workspace import Workspace
 
-__all__ = ["MoodvaneError", "score"]
+__all__ = ["MoodvaneError", "Workspace", "open", "replay", "score"]
 
 # Each name's module is imported when the name is first used, so that `import moodvane` is quick.
-_MODULES = {"score": "scoring"}
+_MODULES = {"Workspace": "workspace", "open": "python", "replay": "python", "score": "scoring"}
 
 if not TYPE_CHECKING:  # or a type checker would accept any name
 

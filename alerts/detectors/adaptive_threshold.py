@@ -21,8 +21,9 @@ class AdaptiveThreshold(Struct, array_like=True):
     margin: float
     # A day, or longer where a day holds few buckets.
     period: float
-    # A young topic has yet to show its wilder days: its margin starts this much wider, and narrows.
-    youth: float = 0.0
+    # Start with a higher threshold: a few days of history understate a topic's peaks. The margin
+    # begins this much wider, and narrows.
+    young_margin: float = 0.0
     height: float = 0.0
     usual: float = 0.0
     # The highest value of this period. Detectors raise it.
@@ -34,7 +35,10 @@ class AdaptiveThreshold(Struct, array_like=True):
         self.height = self.height or self.floor
 
     def move_to(self, time: float) -> None:
-        """Call this about once an hour. A young topic's periods start short, and double."""
+        """Learns the peak of a period that has ended. Call it about once an hour.
+
+        A young topic's periods start short, and double.
+        """
         if self.born is None:
             self.born = self.since = time
         elif time - self.since >= min(self.period, self.since - self.born):
@@ -44,5 +48,5 @@ class AdaptiveThreshold(Struct, array_like=True):
                 1.0, (time - self.since) / memory
             )
             self.since, self.peak = time, 0.0
-            margin = self.margin * (1 + self.youth / (1 + (time - self.born) / self.period))
+            margin = self.margin * (1 + self.young_margin / (1 + (time - self.born) / self.period))
             self.height = max(self.floor, margin * self.usual)

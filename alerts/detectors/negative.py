@@ -54,7 +54,7 @@ class Baseline(Struct, array_like=True):
 class Cusum(Struct, array_like=True):
     shift: float
     drain: float
-    bar: AdaptiveThreshold
+    threshold: AdaptiveThreshold
     evidence: float = 0.0
     time: float = 0.0
     # The posts since the evidence was last zero.
@@ -63,7 +63,7 @@ class Cusum(Struct, array_like=True):
     negative: int = 0
 
     def add(self, bucket: Bucket, width: float, usual: float, variance: float) -> float:
-        """Returns the evidence as a multiple of the bar."""
+        """Returns the evidence as a multiple of the threshold."""
         if self.evidence:
             self.evidence = max(0.0, self.evidence - self.drain * (bucket.time - self.time))
         elif bucket.negativity <= bucket.scored * usual:
@@ -84,10 +84,10 @@ class Cusum(Struct, array_like=True):
         self.scored += bucket.scored
         self.negative += bucket.negative
         # Capped, so that it falls soon after the share does.
-        self.evidence = min(evidence, 2 * self.bar.height)
-        # Any real turn reaches that cap, so only alerts on most days may raise the bar.
-        self.bar.peak = max(self.bar.peak, min(evidence, self.bar.height))
-        return self.evidence / self.bar.height
+        self.evidence = min(evidence, 2 * self.threshold.height)
+        # Any real turn reaches that cap, so only alerts on most days may raise the threshold.
+        self.threshold.peak = max(self.threshold.peak, min(evidence, self.threshold.height))
+        return self.evidence / self.threshold.height
 
 
 class NegativeDetector(Struct, array_like=True):
@@ -122,8 +122,8 @@ class NegativeDetector(Struct, array_like=True):
 
     def _judge(self, bucket: Bucket) -> Finding | None:
         if bucket.time // HOUR != self.time // HOUR:
-            self.jump.bar.move_to(bucket.time)
-            self.rise.bar.move_to(bucket.time)
+            self.jump.threshold.move_to(bucket.time)
+            self.rise.threshold.move_to(bucket.time)
         recent, days = self.recent, self.days
         lately, usual = recent.negativity / recent.scored, days.negativity / days.scored
         variance = max(self.variance, LEAST_VARIANCE)

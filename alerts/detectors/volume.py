@@ -1,27 +1,28 @@
 """A spike or a slow rise in the folded count, against the topic's daily pattern.
 
 The count is smoothed over four time scales. At each, the surprise is the root of the Poisson
-deviance: roughly, standard deviations above the expected count. It is held against a Bar.
+deviance: roughly, standard deviations above the expected count. It is held against a threshold
+that adapts to the topic.
 """
 
 from math import exp, log, sqrt
 
 from msgspec import Struct
 
+from ...analysis.daily_pattern import DailyPattern
 from ...core.durations import DAY, MINUTE
 from ...core.incident import Finding
 from .adaptive_threshold import AdaptiveThreshold
-from .pattern import DailyPattern
 
 SCALES = (1, 4, 16, 64)
 SHORTEST_SECONDS = 5 * MINUTE
-LEAST_SURPRISE, MARGIN, YOUTH = 5.0, 2.0, 2.0
+LEAST_SURPRISE, MARGIN, YOUNG_MARGIN = 5.0, 2.0, 2.0
 # However sure, a rise this small is no news. An hour of the day not yet seen takes a larger one.
 LEAST_RATIO, FIRST_DAY_RATIO = 1.5, 3.0
 LEAST_POSTS = 10
 # A rise has ended once the count, on the second scale, is back under this multiple of expected.
 CALM_RATIO = 1.25
-# A burst smaller than a recent one is old news, unless it is this many times the bar.
+# A burst smaller than a recent one is old news, unless it is this many times the threshold.
 RECORD_HALF_LIFE, ALWAYS_NEWS = 14 * DAY, 3.0
 # Findings weaker than this neither open an incident nor keep one open, at any sensitivity.
 WEAKEST = 0.5
@@ -31,7 +32,7 @@ class Scale(Struct, array_like=True):
     seconds: float
     # What one bucket's width leaves of the sums.
     decay: float
-    bar: AdaptiveThreshold
+    threshold: AdaptiveThreshold
     seen: float = 0.0
     due: float = 0.0
     record: float = 0.0
@@ -55,7 +56,9 @@ class VolumeDetector(Struct, array_like=True):
         period = max(DAY, 24 * width)
         scales = [
             Scale(
-                span, exp(-width / span), AdaptiveThreshold(LEAST_SURPRISE, MARGIN, period, YOUTH)
+                span,
+                exp(-width / span),
+                AdaptiveThreshold(LEAST_SURPRISE, MARGIN, period, YOUNG_MARGIN),
             )
             for span in spans
         ]
@@ -70,7 +73,7 @@ class VolumeDetector(Struct, array_like=True):
         due = pattern.rate * self.width
         if pattern.until != slot:
             for scale in self.scales:
-                scale.bar.move_to(time)
+                scale.threshold.move_to(time)
                 if not scale.due:
                     # It starts as if all had gone as expected so far.
                     scale.seen = scale.due = due / (1 - scale.decay)
@@ -99,20 +102,20 @@ class VolumeDetector(Struct, array_like=True):
         least_ratio = LEAST_RATIO if self.pattern.familiar else FIRST_DAY_RATIO
         strength = news = 0.0
         for scale in self.scales:
-            seen, due, bar = scale.seen, scale.due, scale.bar
+            seen, due, threshold = scale.seen, scale.due, scale.threshold
             if seen <= due:
                 continue
             # Smoothed sums vary less than counts of their size would, by 1 + decay.
             surprise = sqrt(2 * (1 + scale.decay) * max(0, seen * log(seen / due) - seen + due))
-            if surprise > bar.peak:
-                bar.peak = surprise
+            if surprise > threshold.peak:
+                threshold.peak = surprise
             enough = self.seen >= LEAST_POSTS and seen >= least_ratio * due
-            if not enough or surprise < WEAKEST * bar.height:
+            if not enough or surprise < WEAKEST * threshold.height:
                 continue
-            strength = max(strength, surprise / bar.height)
+            strength = max(strength, surprise / threshold.height)
             record = scale.record * 0.5 ** (abs(time - scale.record_time) / RECORD_HALF_LIFE)
-            if surprise >= min(record, ALWAYS_NEWS * bar.height):
-                news = max(news, surprise / bar.height)
+            if surprise >= min(record, ALWAYS_NEWS * threshold.height):
+                news = max(news, surprise / threshold.height)
             if surprise >= record:
                 scale.record, scale.record_time = surprise, time
         if not strength:

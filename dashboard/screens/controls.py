@@ -8,11 +8,12 @@ from zoneinfo import available_timezones
 
 import streamlit as st
 
+from ...analysis.query import RANGES, YEARS
 from ...core.settings.dashboard import link_time
 from ...store.redis.topics import ALL_POSTS
 from ...store.store import workspaces
-from ..scope import Scope
-from ..view import RANGES, YEARS, View
+from ..scope import PageScope
+from ..view import View
 from ..wording import Wording
 from .panel import live, panel
 from .session import bound, change_view, go, show_view, site
@@ -22,7 +23,7 @@ def button_type(lit: bool) -> Literal["primary", "secondary"]:
     return "primary" if lit else "secondary"
 
 
-def heading(scope: Scope, title: str, *controls: Callable[[Scope], None]) -> None:
+def heading(scope: PageScope, title: str, *controls: Callable[[PageScope], None]) -> None:
     """The page's title and controls, over a line that says what data this is and how fresh."""
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="heading"):
         if title:
@@ -35,11 +36,11 @@ def heading(scope: Scope, title: str, *controls: Callable[[Scope], None]) -> Non
     live(scope, freshness)
 
 
-def freshness(scope: Scope) -> None:
+def freshness(scope: PageScope) -> None:
     panel("freshness", scope)
 
 
-def topic_list(scope: Scope) -> None:
+def topic_list(scope: PageScope) -> None:
     names = list(dict.fromkeys([ALL_POSTS, *scope.topics, scope.view.topic or ALL_POSTS]))
     st.selectbox(
         scope.words("topic"),
@@ -51,8 +52,8 @@ def topic_list(scope: Scope) -> None:
     )
 
 
-def time_input(scope: Scope, label: str, default: float, filled: bool = True) -> float:
-    """Unless `filled`, it starts empty, which stands for the default at the time of asking."""
+def time_input(scope: PageScope, label: str, default: float, filled: bool = True) -> float:
+    """Asks for a time. Unless `filled` it starts empty, which stands for the default."""
     zone = scope.words.zone
     first, last = datetime(YEARS.start, 1, 2), datetime(YEARS.stop - 1, 1, 1)
     local = min(max(datetime.fromtimestamp(default, zone).replace(tzinfo=None), first), last)
@@ -65,7 +66,7 @@ def time_input(scope: Scope, label: str, default: float, filled: bool = True) ->
     return chosen.replace(tzinfo=zone).timestamp() if chosen else default
 
 
-def period(scope: Scope) -> None:
+def period(scope: PageScope) -> None:
     words = scope.words
     st.segmented_control(
         words("range"),
@@ -84,7 +85,7 @@ def period(scope: Scope) -> None:
             st.error(words("backwards", span=words.span(start, end)))
 
 
-def filters(scope: Scope) -> None:
+def filters(scope: PageScope) -> None:
     words = scope.words
     kind = button_type(lit=bool(scope.view.platform or scope.view.language))
     with st.popover(words("filters"), type=kind):
@@ -105,7 +106,7 @@ def language_switch(words: Wording) -> None:
     st.button(name, type="tertiary", on_click=change_view, kwargs={"ui": other})
 
 
-def settings(scope: Scope) -> None:
+def settings(scope: PageScope) -> None:
     words, view = scope.words, scope.view
     with st.popover(words("settings"), type="tertiary"):
         zones = list(dict.fromkeys([*_zones(), words.zone.key]))

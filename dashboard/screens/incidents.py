@@ -5,11 +5,11 @@ from functools import partial
 
 import streamlit as st
 
-from ...alerts.evidence import gather
+from ...analysis.evidence import evidence_for
 from ...core.durations import DAY, HOUR, WEEK
 from ...core.incident import Incident
 from ...store.redis.incidents import Incidents
-from ..scope import Scope
+from ..scope import PageScope
 from .controls import heading
 from .panel import live, notice, panel
 from .session import bound
@@ -18,7 +18,7 @@ PAGE = 10
 MUTES = (HOUR, 8 * HOUR, DAY, WEEK)
 
 
-def _buttons(scope: Scope, incident: Incident, muted: bool) -> None:
+def _buttons(scope: PageScope, incident: Incident, muted: bool) -> None:
     words, incidents, topic = scope.words, Incidents(scope.store), incident.topic
     key = f"mute_{incident.id}"
     if incident.resolved is None and not incident.acknowledged:
@@ -38,8 +38,8 @@ def _buttons(scope: Scope, incident: Incident, muted: bool) -> None:
         )
 
 
-def _card(scope: Scope, incident: Incident, until: float | None) -> None:
-    evidence = gather(scope.store, incident) if incident.resolved is None else None
+def _card(scope: PageScope, incident: Incident, until: float | None) -> None:
+    evidence = evidence_for(scope.store, incident) if incident.resolved is None else None
     with st.container(border=True, horizontal=True, wrap=False, key=f"card_{incident.id}"):
         with st.container():
             values = {"incident": incident, "evidence": evidence, "muted_until": until}
@@ -48,7 +48,7 @@ def _card(scope: Scope, incident: Incident, until: float | None) -> None:
             _buttons(scope, incident, muted=until is not None)
 
 
-def cards(scope: Scope) -> None:
+def cards(scope: PageScope) -> None:
     words, incidents = scope.words, Incidents(scope.store)
     found = incidents.between(topic=scope.view.only or None)
     found.sort(key=lambda incident: incident.resolved is not None)
@@ -62,7 +62,7 @@ def cards(scope: Scope) -> None:
         st.button(words("more"), on_click=st.session_state.update, args=[more])
 
 
-def only(scope: Scope) -> None:
+def only(scope: PageScope) -> None:
     st.selectbox(
         scope.words("topic"),
         list(dict.fromkeys(["", *scope.topics, scope.view.only])),
@@ -73,6 +73,6 @@ def only(scope: Scope) -> None:
     )
 
 
-def show(scope: Scope) -> None:
+def show(scope: PageScope) -> None:
     heading(scope, scope.words("page_incidents"), only)
     live(scope, cards, every=10)

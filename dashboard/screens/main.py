@@ -8,7 +8,7 @@ from redis import RedisError
 
 from ..markup import TEMPLATES
 from ..pages import STYLE
-from ..scope import Scope
+from ..scope import PageScope
 from . import compare, health, incidents, overview, search, topic, topics
 from .controls import heading, language_switch, settings
 from .panel import REFRESH_SECONDS, explained, panel
@@ -24,7 +24,7 @@ from .session import (
     site,
 )
 
-PAGES: dict[str, Callable[[Scope], None]] = {
+PAGES: dict[str, Callable[[PageScope], None]] = {
     "overview": overview.show,
     "topic": topic.show,
     "search": search.show,
@@ -77,7 +77,7 @@ def _page(name: str) -> None:
 
 
 def show_fault(_: Exception) -> bool:
-    """In place of Streamlit's own message, which speaks of its cloud. The fault is in the log."""
+    """Says that the page failed, in place of Streamlit's message, which speaks of its cloud."""
     st.error(current_wording()("fault"))
     return True
 

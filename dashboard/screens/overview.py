@@ -1,18 +1,18 @@
 """What changed overnight? Every topic, the most worrying first."""
 
+from ...analysis.topic_summary import topic_summaries
 from ...store.redis.incidents import Incidents
 from ...store.redis.topics import ALL_POSTS
 from ..figures import sparklines
-from ..scope import Scope
-from ..topic_summary import standings
+from ..scope import PageScope
 from .controls import filters, heading, period
 from .panel import live, panel
 
 HASHTAGS = 24
 
 
-def ranking(scope: Scope) -> None:
-    ranked = standings(scope, [ALL_POSTS, *scope.topics])
+def ranking(scope: PageScope) -> None:
+    ranked = topic_summaries(scope, [ALL_POSTS, *scope.topics])
     incidents = Incidents(scope.store)
     panel(
         "overview",
@@ -25,12 +25,12 @@ def ranking(scope: Scope) -> None:
     )
 
 
-def busiest(scope: Scope) -> None:
-    tags = scope.store.posts.hashtags(scope.selection(topic=None), HASHTAGS)
+def busiest(scope: PageScope) -> None:
+    tags = scope.store.posts.hashtags(scope.selected.selection(topic=None), HASHTAGS)
     panel("hashtags", scope, tags=tags)
 
 
-def show(scope: Scope) -> None:
+def show(scope: PageScope) -> None:
     heading(scope, scope.words("page_overview"), period, filters)
     live(scope, ranking)
     if not scope.topics:

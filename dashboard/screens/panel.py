@@ -17,7 +17,7 @@ from ...core.errors import MoodvaneError
 from ...store.redis.connection import explain
 from ..markup import TEMPLATES, render
 from ..pages import page
-from ..scope import Scope
+from ..scope import PageScope
 from .session import current_scope, current_view, current_wording, go
 
 REFRESH_SECONDS = 4
@@ -40,7 +40,7 @@ def _mount(key: str, html: str) -> None:
     _component()(key=key, data=data, on_go_change=follow)
 
 
-def panel(template: str, scope: Scope, key: str = "", **values: Any) -> None:
+def panel(template: str, scope: PageScope, key: str = "", **values: Any) -> None:
     _mount(f"panel_{template}{key}", page(f"{template}.html", scope, **values))
 
 
@@ -61,7 +61,7 @@ def explained(key: str) -> Iterator[None]:
 
 
 def live(
-    scope: Scope, draw: Callable[[Scope], None], every: float | None = REFRESH_SECONDS
+    scope: PageScope, draw: Callable[[PageScope], None], every: float | None = REFRESH_SECONDS
 ) -> None:
     """Draws now, and again while data can still change, without running the rest of the page."""
     moving = not scope.status.finished

@@ -2,30 +2,23 @@
 
 import streamlit as st
 
+from ...analysis.post_detail import post_detail
+from ...api.scoring import scorer_for
 from ...core.post import LABELS
-from ...core.settings.models import ModelSettings
-from ...models import load
-from ...models.scorer import Scorer
-from ..post_detail import story
-from ..scope import Scope
+from ..scope import PageScope
 from .controls import button_type
 from .panel import explained, notice, panel
 from .session import change_view, site
 
 
-@st.cache_resource(show_spinner=False)
-def _scorer(_models: ModelSettings) -> Scorer:
-    return load(_models.folder, en=_models.en, zh=_models.zh)
-
-
-def _drawer(scope: Scope) -> None:
+def _drawer(scope: PageScope) -> None:
     words = scope.words
     with explained("post"):
-        found = story(scope.store, _scorer(site().config.models), scope.view.post)
+        found = post_detail(scope.store, scorer_for(site().config.models), scope.view.post)
         if found is None:
             notice("post", words("post_gone"), words("post_gone_help"))
             return
-        panel("post", scope, story=found)
+        panel("post", scope, detail=found)
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="fix"):
             st.text(words("correct_label"), width="stretch")
             for label in LABELS:
@@ -33,10 +26,10 @@ def _drawer(scope: Scope) -> None:
                 if st.button(words(label), key=f"correct_{label}", type=kind):
                     scope.store.edits.correct(found.post.key, label)
                     st.rerun()
-        panel("post_context", scope, story=found)
+        panel("post_context", scope, detail=found)
 
 
-def open_post(scope: Scope) -> None:
+def open_post(scope: PageScope) -> None:
     drawer = st.dialog(
         scope.words("post"), width=620, position="right", on_dismiss=lambda: change_view(post="")
     )

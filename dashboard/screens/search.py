@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from ..scope import Scope
+from ..scope import PageScope
 from .controls import filters, heading, period, topic_list
 from .panel import explained, panel
 from .session import bound
@@ -10,7 +10,7 @@ from .session import bound
 PAGE, MOST = 30, 600
 
 
-def show(scope: Scope) -> None:
+def show(scope: PageScope) -> None:
     words = scope.words
     heading(scope, words("page_search"), period, filters)
     with st.container(horizontal=True, gap="xsmall"):
@@ -25,7 +25,7 @@ def show(scope: Scope) -> None:
     with explained("search"):
         key = f"shown {scope.view.query}"
         shown = st.session_state.get(key, PAGE)
-        found = scope.store.posts.search(scope.selection(), shown)
+        found = scope.store.posts.search(scope.selected.selection(), shown)
         panel("search", scope, found=found)
         if shown < min(found.total, MOST):
             st.button(words("more"), on_click=st.session_state.update, args=[{key: 2 * shown}])

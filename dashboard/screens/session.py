@@ -10,7 +10,7 @@ from ...core.config import Config
 from ...core.errors import MoodvaneError
 from ...store.redis.connection import Client
 from ...store.store import Store, workspace_names
-from ..scope import Scope, wording_for
+from ..scope import PageScope, wording_for
 from ..view import DETAILS, View
 from ..wording import Wording
 
@@ -50,13 +50,13 @@ def change_view(**changes: Any) -> None:
 
 
 def go(link: str) -> NoReturn:
-    """Follows a link of Scope.link. main.py, which knows the pages, does the rest."""
+    """Follows a link of PageScope.link. main.py, which knows the pages, does the rest."""
     st.session_state["destination"] = link
     st.rerun()
 
 
 def restore_view() -> None:
-    """The menu clears the address, yet the topic and range should follow the reader."""
+    """Takes the view from a link or the address. The menu clears that, and keeps the view."""
     if link := st.session_state.get("destination"):
         st.session_state["view"] = View.from_query(link.partition("?")[2])
     elif st.query_params:
@@ -74,10 +74,10 @@ def current_wording() -> Wording:
         return wording_for(replace(view, zone=""), language, settings.timezone)
 
 
-def current_scope() -> Scope:
+def current_scope() -> PageScope:
     view, shared = current_view(), site()
     name = view.workspace or shared.workspace or [*workspace_names(shared.redis), "live"][0]
-    return Scope(Store(shared.redis, name, shared.config.store), view, current_wording())
+    return PageScope(Store(shared.redis, name, shared.config.store), view, current_wording())
 
 
 def bound(field: str, value: object, **resets: str) -> dict[str, Any]:

@@ -2,17 +2,17 @@
 
 import streamlit as st
 
+from ...analysis.drivers import drivers
 from ...store.redis.notes import MAX_NOTE_LENGTH, Notes
-from ..drivers import drivers
-from ..report import summary
-from ..scope import Scope
+from ..report import topic_figures
+from ..scope import PageScope
 from .controls import filters, heading, period, time_input
 from .panel import REFRESH_SECONDS, explained, live, panel
 
 POSTS = 20
 
 
-def notes(scope: Scope) -> None:
+def notes(scope: PageScope) -> None:
     words, kept = scope.words, Notes(scope.store)
     with st.popover(words("notes")):
         with st.form("note", border=False, clear_on_submit=True, width=340):
@@ -30,22 +30,22 @@ def notes(scope: Scope) -> None:
                 )
 
 
-def downloads(scope: Scope) -> None:
+def downloads(scope: PageScope) -> None:
     with st.popover(scope.words("export")):
         panel("downloads", scope)
 
 
-def chart(scope: Scope) -> None:
-    panel("topic", scope, **summary(scope))
+def chart(scope: PageScope) -> None:
+    panel("topic", scope, **topic_figures(scope))
 
 
-def why(scope: Scope) -> None:
-    found = drivers(scope, POSTS)
-    latest = scope.store.posts.latest(scope.selection(), POSTS) if scope.view.order else []
+def why(scope: PageScope) -> None:
+    found = drivers(scope.selected, POSTS)
+    latest = scope.store.posts.latest(scope.selected.selection(), POSTS) if scope.view.order else []
     panel("why", scope, why=found, latest=latest)
 
 
-def show(scope: Scope) -> None:
+def show(scope: PageScope) -> None:
     heading(scope, "", period, filters, notes, downloads)
     live(scope, chart)
     live(scope, why, every=None if scope.view.span else 3 * REFRESH_SECONDS)

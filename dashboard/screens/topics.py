@@ -10,7 +10,7 @@ from ...core.settings.topics import Sensitivity, Topic
 from ...core.topics import check_topics
 from ...store.search import Selection
 from ...worker.topic_backfill import save_topic
-from ..scope import Scope
+from ..scope import PageScope
 from .controls import heading
 from .panel import explained, notice, panel
 from .session import change_view, go
@@ -18,7 +18,7 @@ from .session import change_view, go
 PREVIEW = 6
 
 
-def _save(scope: Scope, topic: Topic) -> None:
+def _save(scope: PageScope, topic: Topic) -> None:
     bar, done = st.progress(0, scope.words("filling_in")), [0.0]
     # On its own thread, since Streamlit ends this one as soon as the reader clicks elsewhere.
     with ThreadPoolExecutor() as pool:
@@ -29,12 +29,12 @@ def _save(scope: Scope, topic: Topic) -> None:
     go(scope.topic_link(topic.name))
 
 
-def _remove(scope: Scope, name: str) -> None:
+def _remove(scope: PageScope, name: str) -> None:
     scope.store.topics.remove(name)
     change_view(topic="")
 
 
-def _fields(scope: Scope, topic: Topic, is_new: bool) -> Topic:
+def _fields(scope: PageScope, topic: Topic, is_new: bool) -> Topic:
     words, key = scope.words, f" {scope.view.topic} {scope.view.query}"
     name = st.text_input(words("name"), topic.name, key="name" + key, disabled=not is_new)
     query = st.text_input(
@@ -53,7 +53,7 @@ def _fields(scope: Scope, topic: Topic, is_new: bool) -> Topic:
     return replace(topic, name=name.strip(), query=query, replies=replies, sensitivity=sensitivity)
 
 
-def _editor(scope: Scope) -> None:
+def _editor(scope: PageScope) -> None:
     words, tracked = scope.words, scope.topics.get(scope.view.topic)
     st.subheader(words("edit_topic" if tracked else "new_topic"), anchor=False)
     draft = Topic(scope.view.query.strip('#"'), scope.view.query)
@@ -75,7 +75,7 @@ def _editor(scope: Scope) -> None:
             panel("preview", scope, found=scope.store.posts.search(where, PREVIEW))
 
 
-def show(scope: Scope) -> None:
+def show(scope: PageScope) -> None:
     heading(scope, scope.words("page_topics"))
     listing, editor = st.columns([5, 6], gap="medium")
     with listing:

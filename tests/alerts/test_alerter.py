@@ -11,7 +11,7 @@ from made_up import DAY, START, dump, post
 from redis_server import fill
 
 from moodvane.alerts.alerter import Alerter
-from moodvane.alerts.evidence import gather
+from moodvane.analysis.evidence import evidence_for
 from moodvane.core.config import Config
 from moodvane.core.post import Original
 from moodvane.core.settings.alerts import AlertSettings, ChannelSettings
@@ -191,7 +191,7 @@ def test_evidence_folds_copies_and_follows_forgetting(store):
     copies = [post(f"c{n}", 5 * HOUR + n / 10, f"{story} {n}", author="ann") for n in range(300)]
     others = posts(5 * HOUR, 5 * HOUR + 60, 12, "acme recall of kettles")
     (incident,) = live(store, in_order(CALM[:600], copies, others), WORDY)
-    evidence = gather(store, incident)
+    evidence = evidence_for(store, incident)
     assert evidence.authors == 13
     assert [sample.copies for sample in evidence.samples] == [300, 1, 1]
     assert evidence.samples[0].text.startswith(story)
@@ -199,4 +199,4 @@ def test_evidence_folds_copies_and_follows_forgetting(store):
     assert "acme" not in evidence.terms
 
     forget(store, authors=["ann"])
-    assert "melted" not in f"{gather(store, incident)} {dump(store)}"
+    assert "melted" not in f"{evidence_for(store, incident)} {dump(store)}"

@@ -9,7 +9,7 @@ import openpyxl
 import pytest
 from made_up import post
 
-from moodvane.alerts.terms import rising_terms
+from moodvane.analysis.rising_terms import rising_terms
 from moodvane.cli.main import main
 from moodvane.ingest.series import read_series
 

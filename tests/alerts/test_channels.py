@@ -10,7 +10,6 @@ from receiver import SECRET
 from moodvane.alerts.channels import Channel, SendError
 from moodvane.alerts.message import Message, compose, inert
 from moodvane.alerts.tracker import open_incident
-from moodvane.alerts.wording import PHRASES
 from moodvane.cli.main import main
 from moodvane.core.errors import MoodvaneError
 from moodvane.core.incident import AlertDelivery, Evidence, Finding, Sample
@@ -56,11 +55,6 @@ def test_a_message_explains_itself():
         "12 分钟内负面占 55%，平时为 20%",
         "开始于 2026-01-01 20:00 Asia/Shanghai",
     ]
-
-
-def test_both_languages_take_the_same_values():
-    for english, chinese in PHRASES.values():
-        assert english.count("{") == chinese.count("{")
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from benchmarks import alerts_nab
 from moodvane.alerts.backtest import backtest_series
 from moodvane.alerts.detectors.bucket import Bucket
-from moodvane.alerts.expected import expected_volume
 from moodvane.alerts.topic_detectors import TopicDetectors
+from moodvane.analysis.expected_volume import expected_volume
 from moodvane.core.durations import DAY, HOUR
 from moodvane.core.settings.topics import Topic
 from moodvane.ingest.series import CountSeries

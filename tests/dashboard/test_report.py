@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from moodvane.dashboard.report import report
-from moodvane.dashboard.scope import Scope, wording_for
+from moodvane.dashboard.scope import PageScope, wording_for
 from moodvane.dashboard.view import View, span_text
 
 NINE = datetime.fromisoformat("2026-03-02T09:00Z").timestamp()
@@ -25,6 +25,6 @@ TIMES = st.builds(
 def test_any_period_can_be_drawn(fire, times, topic, zone, language):
     start, end = span_text(*times).split("/")
     view = View(topic, start=start, end=end, zone=zone, ui=language)
-    html = report(Scope(fire, view, wording_for(view)))
+    html = report(PageScope(fire, view, wording_for(view)))
     assert "<figure" in html
     assert not re.search(r"\b(nan|inf|None)\b", html.partition("<body")[2])

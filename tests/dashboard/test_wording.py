@@ -5,9 +5,10 @@ from typing import get_args
 from zoneinfo import ZoneInfo
 
 import moodvane.dashboard
+from moodvane.analysis.query import read_time
+from moodvane.core.phrases import PHRASES
 from moodvane.core.source_status import SourceState
-from moodvane.dashboard.view import read_time
-from moodvane.dashboard.wording import PHRASES, Wording, percent, signed
+from moodvane.dashboard.wording import Wording, percent, signed
 
 BEIJING = ZoneInfo("Asia/Shanghai")
 ENGLISH, CHINESE = Wording("en", BEIJING), Wording("zh", BEIJING)

@@ -32,8 +32,8 @@ def net_sentiment(posts: Floats, folded: Floats) -> tuple[Floats, Floats]:
     return 100 * (shares[..., 2] - shares[..., 0]), 196 * np.sqrt(variance)
 
 
-def mood_of(posts: Floats, folded: Floats) -> NetSentiment | None:
-    """The verdict on these buckets together, or None where posts are too few."""
+def total_sentiment(posts: Floats, folded: Floats) -> NetSentiment | None:
+    """The net sentiment of these buckets together, or None where posts are too few."""
     totals = posts.sum(0)
     net, margin = net_sentiment(totals, folded.sum(0))
     if np.isnan(net):

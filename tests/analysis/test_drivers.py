@@ -1,15 +1,15 @@
 import pytest
 from redis_server import shipped_scorer
 
+from moodvane.analysis import drivers as drivers_module
+from moodvane.analysis.drivers import drivers
+from moodvane.analysis.post_detail import original_address, post_detail
 from moodvane.core.errors import MoodvaneError
 from moodvane.core.post import Post, id_key
-from moodvane.dashboard import drivers as drivers_module
-from moodvane.dashboard.drivers import drivers
-from moodvane.dashboard.post_detail import original_address, story
 from moodvane.store import top_groups
 from moodvane.store.redis.notes import Notes
 
-FIRE = "span=2026-03-02T09:00/2026-03-02T10:00"
+FIRE = "from=2026-03-02T09:00&to=2026-03-02T10:00"
 
 
 def test_a_span_shows_what_rose_who_spoke_and_copies_once(fire, look):
@@ -33,13 +33,13 @@ def test_groups_are_exact_where_texts_are_sampled(fire, look, monkeypatch):
 
 
 def test_a_span_without_posts_has_no_drivers(fire, look):
-    found = drivers(look(fire, "span=2026-03-02T03:10/2026-03-02T03:20"))
+    found = drivers(look(fire, "from=2026-03-02T03:10&to=2026-03-02T03:20"))
     assert (found.total, found.terms, found.authors, found.copies) == (0, [], [], [])
 
 
 def test_a_reply_opens_with_its_thread_context_and_words(fire, look):
     reply = fire.posts.latest(look(fire, "author=ben").selection(), 1)[0]
-    found = story(fire, shipped_scorer(), reply.key.hex())
+    found = post_detail(fire, shipped_scorer(), reply.key.hex())
     assert [post.id for post in found.above] == ["root"]
     assert found.thread_size == 21
     assert {post.author for post in found.context["author"]} == {"ben"}
@@ -49,7 +49,7 @@ def test_a_reply_opens_with_its_thread_context_and_words(fire, look):
 
 @pytest.mark.parametrize("key", ["nonsense", "00", id_key("x", "absent").hex()])
 def test_a_post_that_is_not_stored(fire, key):
-    assert story(fire, shipped_scorer(), key) is None
+    assert post_detail(fire, shipped_scorer(), key) is None
 
 
 def test_only_a_web_address_becomes_a_link():

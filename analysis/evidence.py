@@ -14,15 +14,15 @@ from ..core.query import any_of
 from ..store.columns import StoredPost
 from ..store.search import Selection
 from ..store.store import Store
-from .terms import rising_terms
+from .rising_terms import rising_terms
 
 POSTS, TERMS, SAMPLES = 1000, 6, 3
 # Stories with this many copies are shown first, and then the posts that use most of the terms.
 MANY_COPIES = 5
 
 
-def gather(store: Store, incident: Incident) -> Evidence:
-    """For the latest finding that was announced. Empty once the posts have expired."""
+def evidence_for(store: Store, incident: Incident) -> Evidence:
+    """Reads the posts of the latest announced finding. Empty once they have expired."""
     finding = incident.announced
     topic = next((one.topic for one in store.topics.all() if one.name == incident.topic), None)
     if finding.kind == "silence" or topic is None:

@@ -6,15 +6,13 @@ import pytest
 from msgspec.structs import replace
 from redis_server import fill
 
+from moodvane.analysis.net_sentiment import net_sentiment, total_sentiment
+from moodvane.analysis.series import GAP, OK, PARTIAL, UNTRACKED, load_series
+from moodvane.analysis.topic_summary import topic_summaries, voice_shares
 from moodvane.core.durations import DAY
 from moodvane.core.post import Post
 from moodvane.core.settings.topics import Topic
 from moodvane.core.source_status import Gap
-from moodvane.dashboard.drawing import AxisScale, line
-from moodvane.dashboard.figures import voice_shares
-from moodvane.dashboard.net_sentiment import mood_of, net_sentiment
-from moodvane.dashboard.series import GAP, OK, PARTIAL, UNTRACKED, load_series
-from moodvane.dashboard.topic_summary import standings
 from moodvane.worker.topic_backfill import save_topic
 
 LAST_HOUR = "from=2026-03-02T09:00&to=2026-03-02T10:00"
@@ -84,12 +82,12 @@ def test_a_live_stream_that_stopped_ends_in_a_gap(store, look):
 
 def test_three_posts_get_no_verdict(fire, look):
     series = series_of(look(fire), "Tiny")
-    assert (series.total, series.mood) == (3, None)
+    assert (series.total, series.sentiment) == (3, None)
     assert np.isnan(series.rolling[0]).all()
 
 
 def test_a_thin_topic_has_a_line_from_the_start_of_the_chart(fire, look):
-    (bolt,) = standings(look(fire, LAST_HOUR), ["Bolt"])
+    (bolt,) = topic_summaries(look(fire, LAST_HOUR), ["Bolt"])
     assert bolt.series.posts.sum(1).max() <= 2
     assert np.isfinite(bolt.series.rolling[0]).all()
 
@@ -115,13 +113,16 @@ def test_the_interval_holds_the_truth_about_95_times_in_100():
 
 def test_copies_do_not_narrow_the_interval():
     posts = np.array([[300.0, 0, 100, 50]])
-    distinct, copied = mood_of(posts, posts), mood_of(posts, np.array([[3.0, 0, 1, 0]]))
+    distinct, copied = (
+        total_sentiment(posts, posts),
+        total_sentiment(posts, np.array([[3.0, 0, 1, 0]])),
+    )
     assert distinct.net == copied.net == -50
     assert copied.margin > 5 * distinct.margin
 
 
 def test_the_topic_in_trouble_ranks_first_and_thin_data_last(fire, look):
-    acme, bolt, tiny = standings(look(fire, LAST_HOUR), ["Tiny", "Bolt", "Acme"])
+    acme, bolt, tiny = topic_summaries(look(fire, LAST_HOUR), ["Tiny", "Bolt", "Acme"])
     assert [each.series.topic for each in (acme, bolt, tiny)] == ["Acme", "Bolt", "Tiny"]
     assert acme.open_incidents and not bolt.incidents
     assert acme.change.clear and acme.change.points < -60
@@ -132,7 +133,7 @@ def test_the_topic_in_trouble_ranks_first_and_thin_data_last(fire, look):
 
 
 def test_with_nothing_before_a_period_its_halves_are_compared(fire, look):
-    (acme,) = standings(look(fire), ["Acme"])
+    (acme,) = topic_summaries(look(fire), ["Acme"])
     assert acme.change.by_halves and acme.change.points < -30
 
 
@@ -141,10 +142,3 @@ def test_shares_of_voice_add_up(fire, look):
     by_bucket, total = voice_shares([series_of(scope, name) for name in ("Acme", "Bolt")])
     assert total == pytest.approx([2 / 3, 1 / 3])
     assert np.isnan(by_bucket[len(by_bucket) // 2]).all()
-
-
-def test_a_line_breaks_at_a_gap_and_a_scale_takes_in_zero():
-    path = line(np.arange(4.0), np.array([1, 2, np.nan, 4]))
-    assert path == "M0.00,1.0 1.00,2.0h0M3.00,4.0h0"
-    assert AxisScale.covering(np.array([-43, np.nan, -12])).ticks == [-50, -40, -30, -20, -10, 0]
-    assert AxisScale.covering(np.array([np.nan])).ticks == [0, 1, 2, 3, 4]

@@ -10,7 +10,14 @@ from numpy.typing import NDArray
 from ..core.durations import DAY, HOUR, MINUTE
 from ..store.redis.topics import ALL_POSTS
 from .buckets import Times
-from .net_sentiment import MIN_POSTS, Floats, NetSentiment, mood_of, net_sentiment, trailing_sums
+from .net_sentiment import (
+    MIN_POSTS,
+    Floats,
+    NetSentiment,
+    net_sentiment,
+    total_sentiment,
+    trailing_sums,
+)
 from .scope import Scope
 
 # A bucket's state. In the last two nothing is known, which is not the same as no posts.
@@ -48,8 +55,8 @@ class TopicSeries:
         return bool((self.states < GAP).any() or (self.states == GAP).all())
 
     @cached_property
-    def mood(self) -> NetSentiment | None:
-        return mood_of(self.posts, self.folded)
+    def sentiment(self) -> NetSentiment | None:
+        return total_sentiment(self.posts, self.folded)
 
     @cached_property
     def window(self) -> int:
@@ -67,7 +74,7 @@ class TopicSeries:
         parts = [self.before, self] if self.before else [self]
         counts = np.concatenate([np.stack([part.posts, part.folded], 1) for part in parts])
         posts, folded = trailing_sums(counts, self.window)[-len(self.posts) :].swapaxes(0, 1)
-        # A burst's mood shouldn't be drawn on through the silence after it.
+        # A burst's sentiment shouldn't be drawn on through the silence after it.
         recent = trailing_sums(counts[:, 0].sum(1), -(-self.window // 3))[-len(self.posts) :]
         return net_sentiment(posts * ((self.states < GAP) & (recent > 0))[:, None], folded)
 
@@ -103,7 +110,7 @@ def _collection(scope: Scope, edges: Times, stream: Floats) -> NDArray[np.int64]
 
 
 def load_series(scope: Scope, topics: Sequence[str], edges: Times) -> list[TopicSeries]:
-    """One series for each topic, under the view's platform and language."""
+    """Reads a series for each topic, under the query's platform and language."""
     grain = _grain(scope, edges, len(topics))
     edges = np.unique(np.append(edges[:-1] // grain, -(-edges[-1] // grain))) * grain
     firsts, sizes = (edges[:-1] - edges[0]) // grain, np.diff(edges) // grain
@@ -111,10 +118,10 @@ def load_series(scope: Scope, topics: Sequence[str], edges: Times) -> list[Topic
     def joined(rollups: NDArray[np.generic]) -> Floats:
         return np.add.reduceat(rollups, firsts, axis=1, dtype=np.int64).astype(np.float64)
 
-    extent, view = (int(edges[0]), int(edges[-1]), grain), scope.view
+    extent, query = (int(edges[0]), int(edges[-1]), grain), scope.query
     names = list(dict.fromkeys([ALL_POSTS, *topics]))
-    found = scope.store.rollups.series(names, *extent, view.platform or None, view.language or None)
-    filtered = view.platform or view.language
+    found = scope.store.rollups.series(names, *extent, query.platform, query.language)
+    filtered = query.platform or query.language
     stream = scope.store.rollups.series([ALL_POSTS], *extent) if filtered else found
     collection = _collection(scope, edges, joined(stream.posts[:1])[0].sum(1))
 

@@ -4,7 +4,7 @@ from math import sqrt
 
 from msgspec import Struct
 
-from ...core.durations import DAY, HOUR
+from ..core.durations import DAY, HOUR
 
 MEMORY_DAYS = 7
 # An unusual hour is learned as no more than this multiple of what was expected of it. The first
@@ -16,7 +16,7 @@ LEAST_POSTS = 0.1
 
 
 class DailyPattern(Struct, array_like=True):
-    """Counts are kept by slot: an hour, or a whole bucket where buckets are wide."""
+    """Learns a mean count for each slot of the day: an hour, or one wide bucket."""
 
     slot_seconds: float
     means: list[float]

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.durations import DAY
-from .detectors.pattern import DailyPattern
+from .daily_pattern import DailyPattern
 
 HISTORY_SECONDS = 14 * DAY
 DEVIATIONS = 2.5

@@ -1,4 +1,4 @@
-"""How topics stand: against their own past, and ranked by how much they should worry someone."""
+"""Sums up topics over a period, compares them with their past, and ranks them by concern."""
 
 import math
 from collections.abc import Sequence
@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..alerts.expected import HISTORY_SECONDS, expected_volume
 from ..core.durations import HOUR, WEEK
 from ..core.incident import Incident
 from ..store.redis.incidents import Incidents
 from .buckets import boundaries
-from .net_sentiment import MIN_POSTS, Floats, NetSentiment, mood_of
+from .expected_volume import HISTORY_SECONDS, expected_volume
+from .net_sentiment import MIN_POSTS, Floats, NetSentiment, total_sentiment, trailing_sums
 from .scope import Scope
 from .series import TopicSeries, load_series
 
@@ -52,12 +52,16 @@ class TopicSummary:
     @property
     def concern(self) -> tuple[bool, bool, float]:
         """Open incidents first; then how surely negative a topic is, how it fell, and how loud."""
-        mood, change = self.series.mood, self.change
+        sentiment, change = self.series.sentiment, self.change
         worry = -math.inf
-        if mood:
+        if sentiment:
             fall = max(-change.points, 0) if change and change.clear else 0
             loudness = math.log2(max(self.against_normal or 1, 1))
-            worry = -(mood.net + mood.margin) + 2 * fall + 100 * mood.shares[0] * loudness
+            worry = (
+                -(sentiment.net + sentiment.margin)
+                + 2 * fall
+                + 100 * sentiment.shares[0] * loudness
+            )
         waiting = any(not incident.acknowledged for incident in self.open_incidents)
         return waiting, bool(self.open_incidents), worry
 
@@ -72,9 +76,11 @@ def _change(series: TopicSeries) -> Change | None:
         return Change(points, abs(points) > math.hypot(earlier.margin, later.margin), by_halves)
 
     if series.before and np.isfinite(series.before.volume).mean() >= LEAST_BEFORE:
-        return between(series.before.mood, series.mood, by_halves=False)
+        return between(series.before.sentiment, series.sentiment, by_halves=False)
     known = np.flatnonzero(np.isfinite(series.volume))
-    first, second = (mood_of(series.posts[i], series.folded[i]) for i in np.array_split(known, 2))
+    first, second = (
+        total_sentiment(series.posts[i], series.folded[i]) for i in np.array_split(known, 2)
+    )
     return between(first, second, by_halves=True)
 
 
@@ -91,12 +97,12 @@ def _normal(scope: Scope, series: TopicSeries, lead_in: TopicSeries, step: int) 
     return np.where(np.isnan(series.volume), np.nan, np.array(normal)[:, -len(seen) :] * seen)
 
 
-def standings(scope: Scope, topics: Sequence[str]) -> list[TopicSummary]:
-    """The topics over the view's period, the most worrying first."""
+def topic_summaries(scope: Scope, topics: Sequence[str]) -> list[TopicSummary]:
+    """Sums up each topic over the period, the most worrying first."""
     edges, step = scope.buckets()
     start, end = int(edges[0]), int(edges[-1])
     reach = max(HISTORY_SECONDS, LEAD_IN_BUCKETS * step)
-    lead_edges = boundaries(start - reach, start + 1, max(step, HOUR), scope.words.zone)[:-1]
+    lead_edges = boundaries(start - reach, start + 1, max(step, HOUR), scope.zone)[:-1]
     incidents = Incidents(scope.store).between(start, end)
     stretches = edges, edges - (end - start), lead_edges
     found = []
@@ -107,4 +113,14 @@ def standings(scope: Scope, topics: Sequence[str]) -> list[TopicSummary]:
         own = [one for one in incidents if one.topic == now.topic and one.kind != "silence"]
         normal = _normal(scope, series, lead_in, step)
         found.append(TopicSummary(series, step, normal, _change(series), own))
-    return sorted(found, key=lambda standing: standing.concern, reverse=True)
+    return sorted(found, key=lambda summary: summary.concern, reverse=True)
+
+
+def voice_shares(all_series: Sequence[TopicSeries], window: int = 1) -> tuple[Floats, Floats]:
+    """Each topic's part of all their posts, rolling and in total, while all were tracked."""
+    volumes = np.column_stack([series.volume for series in all_series])
+    known = np.isfinite(volumes).all(1, keepdims=True)
+    volumes = np.where(known, volumes, 0)
+    rolling = trailing_sums(volumes, window) * known
+    with np.errstate(invalid="ignore"):
+        return rolling / rolling.sum(1, keepdims=True), volumes.sum(0) / volumes.sum()

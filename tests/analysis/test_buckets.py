@@ -6,11 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from moodvane.analysis.buckets import MONTH, boundaries, cut, step_for
+from moodvane.analysis.query import read_time
 from moodvane.core.durations import DAY, HOUR, WEEK
 from moodvane.core.errors import MoodvaneError
-from moodvane.core.settings.dashboard import DashboardSettings
-from moodvane.dashboard.buckets import MONTH, boundaries, cut, step_for
-from moodvane.dashboard.view import View, read_time
 
 LONDON, BEIJING = ZoneInfo("Europe/London"), ZoneInfo("Asia/Shanghai")
 ZONES = [LONDON, BEIJING, *map(ZoneInfo, ["Asia/Kathmandu", "America/Sao_Paulo", "Pacific/Apia"])]
@@ -54,18 +53,3 @@ def test_a_time_is_local_unless_it_names_a_zone_and_an_end_date_is_included():
 def test_other_times_are_refused(text):
     with pytest.raises(MoodvaneError, match="is not a time"):
         read_time(text, BEIJING)
-
-
-@given(st.text(min_size=1), st.lists(st.text(min_size=1), max_size=3))
-def test_a_view_survives_its_address(text, names):
-    view = View(topic=text, query=text, start="2026-01-02T03:04:00+08:00", compare=tuple(names))
-    assert View.from_query(view.to_query()) == view
-
-
-def test_an_alerts_link_opens_its_topic_and_range():
-    link = DashboardSettings(host="0.0.0.0", port=9000).link("A&B 退款", 600, 7200, "w")
-    address, _, query = link.partition("?")
-    view = View.from_query(query)
-    assert address == "http://127.0.0.1:9000/topic"
-    assert (view.topic, view.workspace) == ("A&B 退款", "w")
-    assert (view.start, view.end) == ("1970-01-01T00:10:00Z", "1970-01-01T02:00:00Z")

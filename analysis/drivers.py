@@ -1,15 +1,15 @@
-"""Why a span looks as it does: what was said, by whom, and what is new in it."""
+"""Why a period looks as it does: what was said, by whom, and what is new in it."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..alerts.terms import rising_terms
 from ..core.post import id_key
 from ..core.text import hashtags, hops
 from ..store.columns import StoredPost
 from ..store.top_groups import Tally, TopGroups, top_groups
 from .net_sentiment import MIN_POSTS
+from .rising_terms import rising_terms
 from .scope import Scope
 
 TEXTS = 1_200
@@ -76,8 +76,8 @@ def _rising_hashtags(now: TopGroups, before: TopGroups) -> list[Rise]:
 
 
 def drivers(scope: Scope, posts: int = 20) -> Drivers:
-    """The view's span, set against as much time just before it."""
-    store, (start, end) = scope.store, scope.span
+    """Finds what stands out in the period's posts, against as much time just before it."""
+    store, (start, end) = scope.store, scope.period
     now = top_groups(
         store, scope.selection(), TEXTS, {"author": SHOWN, "thread": SHOWN, "copy": posts}
     )

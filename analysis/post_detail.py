@@ -41,7 +41,7 @@ def original_address(post: Post) -> str:
     return _ADDRESSES[post.platform].format(quote(post.id)) if known else ""
 
 
-def story(store: Store, scorer: Scorer, key: str) -> PostDetail | None:
+def post_detail(store: Store, scorer: Scorer, key: str) -> PostDetail | None:
     """The post with this hexadecimal key, or None where it is not stored."""
     found = store.posts.get([bytes.fromhex(key)]) if re.fullmatch("[0-9a-f]{16}", key) else {}
     if not found:

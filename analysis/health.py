@@ -1,0 +1,74 @@
+"""Which workspaces there are, and whether all is working in one of them."""
+
+import math
+from collections.abc import Iterator
+from datetime import datetime
+
+from msgspec import Struct
+from msgspec.structs import asdict, replace
+
+from ..core.incident import AlertDelivery
+from ..core.source_status import Gap, SourceStatus
+from ..store.redis.health import DeadLetter, RoleStatus
+from ..store.redis.outbox import Outbox
+from ..store.redis.workspace import Kind, Status
+from ..store.store import workspaces
+from .scope import Scope
+
+LATEST = 10
+
+
+class WorkspaceRow(Struct):
+    name: str
+    kind: Kind
+    title: str
+    finished: bool
+    first: datetime | None
+    newest: datetime | None
+    # Posts from before this have expired. Their counts remain.
+    posts_from: datetime | None
+    read: int
+    accepted: int
+    duplicate: int
+    rejected: int
+    ignored: int
+    edited: int
+    deleted: int
+
+
+class HealthReport(Struct):
+    workspace: WorkspaceRow
+    committed_at: float
+    sources: list[SourceStatus]
+    roles: list[RoleStatus]
+    gaps: list[Gap]
+    reasons: dict[str, int]
+    rejects: list[DeadLetter]
+    failed: list[AlertDelivery]
+
+
+def workspace_rows(scope: Scope) -> Iterator[list[WorkspaceRow]]:
+    """The live streams and replays in the store, the latest used first, with their rows' fate."""
+    yield [_row(scope, status) for status in workspaces(scope.store.redis)]
+
+
+def health(scope: Scope) -> HealthReport:
+    """Sources, workers, gaps, rejected rows and failed deliveries. Their times are Unix seconds."""
+    store = scope.store
+    return HealthReport(
+        workspace=_row(scope, scope.status),
+        committed_at=scope.status.committed_at,
+        sources=[replace(source, cursor="") for source in store.sources()],
+        roles=store.health.roles(),
+        gaps=store.health.gaps()[::-1][:LATEST],
+        reasons=store.health.reasons(),
+        rejects=store.health.rejects(LATEST),
+        failed=[delivery for delivery in Outbox(store).waiting() if delivery.tries],
+    )
+
+
+def _row(scope: Scope, status: Status) -> WorkspaceRow:
+    values = asdict(status) | asdict(status.counts)
+    for name in ("first", "newest", "posts_from"):
+        values[name] = None if values[name] in (None, -math.inf) else scope.local(values[name])
+    return WorkspaceRow(*(values[name] for name in WorkspaceRow.__struct_fields__))

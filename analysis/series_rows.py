@@ -1,0 +1,152 @@
+"""Topics' figures as rows: one for each bucket, or one for the whole period."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from typing import Any, Literal
+
+import numpy as np
+from msgspec import Struct
+
+from ..core.durations import HOUR
+from ..core.errors import ParameterError
+from ..store.redis.topics import ALL_POSTS
+from .buckets import cut
+from .net_sentiment import Floats, net_sentiment
+from .query import STEP_SECONDS
+from .scope import Scope
+from .series import GAP, OK, PARTIAL, STATES, TopicSeries, load_series
+from .topic_summary import TopicSummary, topic_summaries, voice_shares
+
+BUCKETS_AT_ONCE, MAX_BUCKETS = 2_000, 10_000_000
+
+
+class Figures(Struct):
+    """One topic over a stretch of time. In a gap, or while it was not tracked, counts are null."""
+
+    topic: str
+    start: datetime
+    end: datetime
+    state: str
+    posts: int | None
+    negative: int | None
+    neutral: int | None
+    positive: int | None
+    unscored: int | None
+    folded: int | None
+    authors: int | None
+    # Null also where posts are too few.
+    net: float | None
+    net_margin: float | None
+
+
+class SummaryRow(Figures):
+    """One topic over the whole period."""
+
+    change: float | None
+    change_is_clear: bool | None
+    change_against: Literal["period before", "first half"] | None
+    against_normal: float | None
+    share_of_voice: float | None
+    incidents: int
+    open_incidents: int
+
+
+class ChartRow(Struct):
+    """One bucket of a topic's chart. Null is unknown."""
+
+    topic: str
+    start: datetime
+    end: datetime
+    posts: int | None
+    expected: float | None
+    expected_low: float | None
+    expected_high: float | None
+    rolling_net: float | None
+    rolling_margin: float | None
+
+
+def series_rows(scope: Scope) -> Iterator[list[Figures]]:
+    """Each topic's counts and net sentiment, bucket by bucket.
+
+    `net` is the positive share of scored posts less the negative, from -100 to 100, and
+    `net_margin` its 95% margin of chance. Null is unknown, never zero.
+    """
+    start, end = scope.period
+    step = STEP_SECONDS[scope.query.step] if scope.query.step else scope.buckets()[1]
+    if end - start > MAX_BUCKETS * step:
+        problem = f"that is over {MAX_BUCKETS:,} rows a topic: choose a longer `step`"
+        raise ParameterError("step", problem)
+    edges = cut(start, end, step, scope.zone)
+    # A local day's edge can fall inside a rollup, which two pieces would then both count.
+    piece = BUCKETS_AT_ONCE if step <= HOUR else len(edges)
+    for topic in scope.topic_names:
+        for first in range(0, len(edges) - 1, piece):
+            (series,) = load_series(scope, [topic], edges[first : first + piece + 1])
+            yield [Figures(*values) for values in _figures(scope, series)]
+
+
+def summary_rows(scope: Scope) -> Iterator[list[SummaryRow]]:
+    """Each topic over the whole period: all posts (*) first, then the most worrying.
+
+    `change` is in points of net sentiment, and is clear if chance can't explain it.
+    `against_normal` is posts as a multiple of those expected.
+    """
+    found = topic_summaries(scope, scope.topic_names)
+    topics = [one for one in found if one.series.topic != ALL_POSTS]
+    shares = voice_shares([one.series for one in topics])[1] if len(topics) > 1 else [np.nan]
+    yield [summary_row(scope, one) for one in found if one.series.topic == ALL_POSTS]
+    yield [summary_row(scope, *pair) for pair in zip(topics, shares, strict=False)]
+
+
+def summary_row(scope: Scope, summary: TopicSummary, voice: float = np.nan) -> SummaryRow:
+    (figures,), change = _figures(scope, _as_one_bucket(summary.series)), summary.change
+    ratio = summary.against_normal
+    return SummaryRow(
+        **dict(zip(Figures.__struct_fields__, figures, strict=True)),
+        change=round(change.points, 1) if change else None,
+        change_is_clear=change.clear if change else None,
+        change_against=("first half" if change.by_halves else "period before") if change else None,
+        against_normal=ratio and round(ratio, 2),
+        share_of_voice=None if np.isnan(voice) else round(float(voice), 4),
+        incidents=len(summary.incidents),
+        open_incidents=len(summary.open_incidents),
+    )
+
+
+def chart_rows(scope: Scope) -> Iterator[list[ChartRow]]:
+    """What a topic's chart draws: posts against their expected range, and rolling net sentiment."""
+    (summary,) = topic_summaries(scope, [scope.topic])
+    series, times = summary.series, list(map(scope.local, summary.series.edges.tolist()))
+    drawn = np.array([*summary.normal, *series.rolling]).round(1)
+    columns = times[:-1], times[1:], _known(series.volume, int), *map(_known, drawn)
+    yield [ChartRow(series.topic, *values) for values in zip(*columns, strict=True)]
+
+
+def _figures(scope: Scope, series: TopicSeries) -> Iterable[tuple[Any, ...]]:
+    """The values of `Figures`, for each bucket."""
+    times = list(map(scope.local, series.edges.tolist()))
+    counts = np.array([series.volume, *series.posts.T, series.folded.sum(1), series.authors])
+    counts[:, series.states >= GAP] = np.nan
+    return zip(
+        [series.topic] * len(series.states),
+        times[:-1],
+        times[1:],
+        [STATES[state] for state in series.states.tolist()],
+        *(_known(column, int) for column in counts),
+        *(_known(column.round(1)) for column in net_sentiment(series.posts, series.folded)),
+        strict=True,
+    )
+
+
+def _as_one_bucket(series: TopicSeries) -> TopicSeries:
+    states = series.states
+    state = OK if (states == OK).all() else PARTIAL if (states < GAP).any() else states.max()
+    posts, folded = (counts.sum(0, keepdims=True) for counts in (series.posts, series.folded))
+    # Buckets' authors overlap, so they can't be added up.
+    authors = series.authors if len(states) == 1 else np.array([np.nan])
+    edges = series.edges[[0, -1]]
+    return TopicSeries(series.topic, edges, posts, folded, authors, np.array([state]))
+
+
+def _known(values: Floats, kind: type = float) -> list[Any]:
+    return [kind(value) if value == value else None for value in values.tolist()]

@@ -1,0 +1,210 @@
+"""An open workspace: the questions that can be put to it, and the changes that can be made."""
+
+from __future__ import annotations
+
+import inspect
+import time
+import warnings
+import weakref
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from ..analysis.incidents import find_incident
+from ..analysis.post_rows import post_key
+from ..analysis.query import Time, WorkspaceQuery, read_time
+from ..analysis.questions import QUESTIONS
+from ..analysis.scope import Scope
+from ..core.config import Config
+from ..core.durations import DAY, MINUTE
+from ..core.errors import MoodvaneError, NotFoundError, ParameterError, blaming
+from ..core.parameters import read_parameters
+from ..core.post import LABELS, Label
+from ..core.query import parse
+from ..core.settings.topics import Topic
+from ..core.topics import check_topics
+from ..store.redis.connection import explained_errors
+from ..store.redis.incidents import Incidents
+from ..store.redis.notes import Notes
+from ..store.store import Store
+from ..worker.topic_backfill import save_topic
+from .scoring import scorer_for
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+MAX_MUTE_MINUTES = 365 * DAY // MINUTE
+
+
+def _method(
+    name: str, answer: Callable[[str, Scope], R], _: Callable[P, WorkspaceQuery]
+) -> Callable[Concatenate[Workspace, P], R]:
+    """A question as a method. The last argument gives type checkers its parameters."""
+
+    def method(self: Workspace, /, *args: P.args, **given: P.kwargs) -> R:
+        if args:
+            raise TypeError(f"{name}() takes keywords, as in {name}({keywords[0].name}=...)")
+        with explained_errors():
+            return answer(name, self.scope(name, given))
+
+    question, Parameter = QUESTIONS[name], inspect.Parameter
+    keywords = [Parameter(one, Parameter.KEYWORD_ONLY, default=None) for one in question.parameters]
+    signature = inspect.Signature([Parameter("self", Parameter.POSITIONAL_ONLY), *keywords])
+    method.__name__, method.__doc__ = name, question.description
+    vars(method)["__signature__"] = signature
+    return method
+
+
+def _table(name: str, scope: Scope) -> pd.DataFrame:
+    from .frames import frame_of
+
+    question = QUESTIONS[name]
+    if warning := question.warning(scope):
+        warnings.warn(warning, stacklevel=3)
+    return frame_of(question.batches(scope), question.row_type, scope.zone.key)
+
+
+def _record(name: str, scope: Scope) -> dict[str, Any]:
+    record: dict[str, Any] = msgspec.to_builtins(QUESTIONS[name].ask(scope))
+    return record
+
+
+class Workspace:
+    """One live stream or replay. `moodvane.open` and `moodvane.replay` give one.
+
+    Tables are DataFrames with the columns of the matching export, and records are dicts.
+    """
+
+    summary = _method("summary", _table, WorkspaceQuery)
+    series = _method("series", _table, WorkspaceQuery)
+    chart = _method("chart", _table, WorkspaceQuery)
+    report = _method("report", _record, WorkspaceQuery)
+    posts = _method("posts", _table, WorkspaceQuery)
+    search = _method("search", _record, WorkspaceQuery)
+    post = _method("post", _record, WorkspaceQuery)
+    authors = _method("authors", _table, WorkspaceQuery)
+    hashtags = _method("hashtags", _table, WorkspaceQuery)
+    incidents = _method("incidents", _table, WorkspaceQuery)
+    incident = _method("incident", _record, WorkspaceQuery)
+    topics = _method("topics", _table, WorkspaceQuery)
+    notes = _method("notes", _table, WorkspaceQuery)
+    corrections = _method("corrections", _table, WorkspaceQuery)
+    health = _method("health", _record, WorkspaceQuery)
+    workspaces = _method("workspaces", _table, WorkspaceQuery)
+
+    def __init__(self, store: Store, config: Config, opened: ExitStack | None = None) -> None:
+        """`opened` is closed with the workspace, at the latest when Python exits."""
+        self.name, self._store, self._config = store.name, store, config
+        self._close = weakref.finalize(self, (opened or ExitStack()).close)
+
+    def close(self) -> None:
+        """Lets go of the store. The embedded server stops when its last user has."""
+        self._close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<moodvane.Workspace {self.name!r}{'' if self._close.alive else ', closed'}>"
+
+    def scope(self, question: str, parameters: Mapping[str, object]) -> Scope:
+        """Checks a question's parameters, and applies them to the workspace as it is now."""
+        config, query = self._config, QUESTIONS[question].query(parameters)
+        query = replace(query, timezone=query.timezone or config.dashboard.timezone)
+        scope = Scope(self._open_store, query, lambda: scorer_for(config.models))
+        scope.check()
+        return scope
+
+    @explained_errors()
+    def save_topic(self, name: str, query: str, **settings: Any) -> None:
+        """Adds or edits a topic, and fills in its past from the stored posts.
+
+        `settings` are those of a topic in moodvane.toml. An edit keeps the ones that it leaves out.
+        """
+        store = self._open_store
+        known = next((one.topic for one in store.topics.all() if one.name == name), None)
+        given = (msgspec.structs.asdict(known) if known else {}) | settings
+        given |= {"name": name, "query": query}
+        topic = read_parameters(Topic, given, Topic.__struct_fields__, "a topic")
+        with blaming("query"):
+            parse(topic.query)
+        with blaming("name"):
+            check_topics([Topic(topic.name, "*")])
+        save_topic(store, topic)
+
+    @explained_errors()
+    def remove_topic(self, name: str) -> None:
+        """Stops tracking a topic. Its stored posts stay."""
+        if all(one.name != name for one in self._open_store.topics.all()):
+            raise NotFoundError("name", f"there is no topic {name!r}")
+        self._store.topics.remove(name)
+
+    @explained_errors()
+    def correct(
+        self,
+        id: str | None = None,
+        *,
+        label: Label,
+        platform: str | None = None,
+        key: str | None = None,
+    ) -> None:
+        """Sets a post's label. Charts follow at once, and `corrections` keeps it for training."""
+        if label not in LABELS:
+            raise ParameterError("label", f"{label!r} is not one of: {', '.join(LABELS)}")
+        scope = self.scope("post", {"id": id, "platform": platform, "key": key})
+        scope.store.edits.correct(post_key(scope), label)
+
+    @explained_errors()
+    def acknowledge(self, id: str) -> None:
+        """Stops an incident's escalations."""
+        scope = self.scope("incident", {"id": id})
+        Incidents(scope.store).acknowledge(find_incident(scope).id)
+
+    @explained_errors()
+    def mute(self, topic: str, minutes: float = 60) -> None:
+        """Stops a topic's messages for a while. Its incidents are still recorded."""
+        if not 0 < minutes <= MAX_MUTE_MINUTES:
+            raise ParameterError("minutes", f"give more than 0, and {MAX_MUTE_MINUTES:,} at most")
+        self._alerting(topic).mute(topic, time.time() + minutes * MINUTE)
+
+    @explained_errors()
+    def unmute(self, topic: str) -> None:
+        """Lets a topic's messages go out again."""
+        self._alerting(topic).unmute(topic)
+
+    @explained_errors()
+    def add_note(self, topic: str, text: str, time: Time | None = None) -> None:
+        """Puts a note on a topic's time axis: at `time`, or else at the newest data."""
+        scope = self.scope("notes", {"topic": topic})
+        with blaming("time"):
+            at = read_time(str(time), scope.zone) if time else scope.now
+        with blaming("text"):
+            Notes(scope.store).add(scope.topic, at, text)
+
+    @explained_errors()
+    def remove_note(self, id: str) -> None:
+        """Removes a note, if it is there."""
+        Notes(self._open_store).remove(id)
+
+    @property
+    def _open_store(self) -> Store:
+        if not self._close.alive:
+            raise MoodvaneError(f"workspace {self.name!r} is closed: open it again")
+        return self._store
+
+    def _alerting(self, topic: str) -> Incidents:
+        """The incidents, once `topic` is known to be one that has them, or a source's name."""
+        store = self._open_store
+        names = [one.name for one in store.topics.all()] + [one.name for one in store.sources()]
+        if topic not in names:
+            raise NotFoundError("topic", f"there is no topic {topic!r}")
+        return Incidents(store)
