@@ -4,7 +4,6 @@ import shutil
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 
@@ -15,6 +14,7 @@ from ..core.settings.topics import Sensitivity, Topic
 from ..core.text import printable
 from ..ingest.options import ReadOptions
 from ..ingest.series import read_series
+from ..store.embedded.scratch import scratch_folder
 from .opening import load_scorer, open_store
 
 
@@ -27,10 +27,8 @@ def backtest(
     scratch_dir: str | None = None,
 ) -> Backtest:
     """Works in a temporary folder, under `scratch_dir` if that is given, and leaves nothing."""
-    if scratch_dir:
-        Path(scratch_dir).mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix="backtest-", dir=scratch_dir) as folder:
-        files = [_rereadable(name, Path(folder)) for name in names]
+    with scratch_folder(scratch_dir) as folder:
+        files = [_rereadable(name, folder) for name in names]
         series = [read_series(file, options) for file in files if file.is_file()]
         if any(series) and len(files) > 1:
             raise MoodvaneError("give a series by itself, with no other file")
@@ -39,7 +37,7 @@ def backtest(
             return backtest_series(series[0], topic)
         topics = config.topics or (Topic("All posts", "*"),)
         topics = tuple(replace(t, sensitivity=sensitivity or t.sensitivity) for t in topics)
-        scratch = replace(config.store, data_dir=folder, redis="", workspace="")
+        scratch = replace(config.store, data_dir=str(folder), redis="", table="", workspace="")
         return _of_archives(files, options, say, replace(config, topics=topics, store=scratch))
 
 

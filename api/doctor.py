@@ -6,6 +6,7 @@ Nothing is sent to a source or a channel, and no topic is created.
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from secrets import token_hex
 from tempfile import TemporaryDirectory
 
 import msgspec
@@ -21,6 +22,7 @@ from ..core.topics import check_topics
 from ..ingest.kafka import count_partitions
 from ..ingest.live import configured_sources
 from ..ingest.live.source import Source
+from ..store.disk.folder import Folder
 from ..store.redis.connection import check_server
 from .opening import load_scorer, open_store
 
@@ -55,6 +57,7 @@ def _attempt(name: str, check: Callable[[], str]) -> Result:
 def _checks(config: Config, kafka_named: bool) -> Iterator[Check]:
     yield "models", partial(_models, config)
     yield "redis", partial(_redis if config.store.redis else _embedded, config)
+    yield "table", partial(_table, config)
     if kafka_named or config.kafka != KafkaSettings():
         yield "kafka", partial(_kafka, config.kafka)
     else:
@@ -100,6 +103,17 @@ def _redis(config: Config) -> str:
         if not about["aof_enabled"]:
             raise MoodvaneError("a crash would lose its recent data: set `appendonly yes` in Redis")
         return f"version {about['redis_version']}; {posts:,} posts so far in {store.name!r}"
+
+
+def _table(config: Config) -> str:
+    if not config.store.table:
+        if config.store.redis:
+            return "not set, so Redis alone keeps the posts, up to post_days and max_posts"
+        return f"in {config.store.data_dir}"
+    folder, trial = Folder(config.store.table), f"_doctor-{token_hex(4)}"
+    folder.write(trial, b"")
+    folder.remove(trial)
+    return f"{folder.address} can be written"
 
 
 def _kafka(settings: KafkaSettings) -> str:

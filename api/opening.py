@@ -39,6 +39,7 @@ def settings(
         store,
         data_dir=os.fspath(data_dir or store.data_dir),
         redis=redis or usual,
+        table=os.environ.get("MOODVANE_TABLE") or store.table,
         workspace=workspace or store.workspace,
     )
     models = replace(found.models, folder=os.fspath(model or found.models.folder))

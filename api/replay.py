@@ -10,17 +10,19 @@ from msgspec.structs import asdict
 
 from ..core.config import Config
 from ..core.errors import MoodvaneError
-from ..core.post import CLASSES
+from ..core.post import CLASSES, Label
 from ..ingest.archives import Archives
 from ..ingest.inputs import expand
 from ..ingest.options import ReadOptions
 from ..ingest.rejects import RejectLog
 from ..models.scorer import Scorer
+from ..store.columns import SCORED_COLUMNS, scored_posts_of
 from ..store.redis.incidents import Incidents
 from ..store.redis.topics import ALL_POSTS
 from ..store.redis.workspace import Counts
-from ..store.spill import Spill
-from ..store.store import Store
+from ..store.retention import limits
+from ..store.search import Selection
+from ..store.store import Store, workspaces
 from ..worker.replay import Playback, identity, replay
 from .files import check_suffix, post_writer
 from .opening import load_scorer, open_store, workspace_folder
@@ -38,6 +40,8 @@ class ReplaySummary(Counts, kw_only=True):
     incidents: int
     rejected_reasons: dict[str, int]
     rejected_file: str | None
+    # Where the posts are, as a Delta Lake table. Null if they are only in Redis.
+    table: str | None
     notes: list[str]
 
 
@@ -49,20 +53,28 @@ class Replay:
     archives: Archives
     scorer: Scorer
     store: Store
-    spill: Spill
     rejects: RejectLog
     out: str | None
+    fresh: bool
 
     def play(self, how: Playback) -> ReplaySummary:
+        """Scores the archives, writes `out`, and returns what was done."""
+        store = self.store
         # Opened first, so that a place that can't be written to is found before the work.
         with post_writer(self.out) if self.out else nullcontext() as write, self.rejects:
-            keep = self.spill.keep if write else None
-            how = replace(how, on_rejected=self.rejects.add, on_expiry=keep)
-            replay(self.store, self.archives, self.scorer, self.config, how)
-            if write:
-                for posts in self.spill.scored_posts():
-                    write(posts)
-        self.spill.clear()
+
+            def when_whole() -> None:
+                if not self.fresh:
+                    _carry_corrections(store)
+                if write:
+                    names = store.topics.current().names()
+                    for table in store.posts.tables(Selection(), SCORED_COLUMNS):
+                        write(scored_posts_of(table, names))
+
+            how = replace(
+                how, on_rejected=self.rejects.add, on_whole=when_whole, keep_all=bool(write)
+            )
+            replay(store, self.archives, self.scorer, self.config, how)
         return self._summary()
 
     def _summary(self) -> ReplaySummary:
@@ -80,7 +92,8 @@ class Replay:
             incidents=Incidents(store).count(),
             rejected_reasons=dict(rejects.reasons),
             rejected_file=str(rejects.path) if rejects.reasons else None,
-            notes=self.archives.notes(),
+            table=folder.address if (folder := store.folder()) else None,
+            notes=[*self.archives.notes(), *_notes(store)],
         )
 
 
@@ -103,22 +116,62 @@ def open_replay(
     name = "-".join([*re.findall(r"\w+", title[:40])[:1], this[:8]])
 
     with open_store(config, name, pipeline=True) as store:
-        folder = workspace_folder(config, store.name)
-        spill, rejects = Spill(store, folder / "spill"), RejectLog(folder / "rejected.jsonl")
+        rejects = RejectLog(workspace_folder(config, store.name) / "rejected.jsonl")
         status = store.status()
-        if status.identity != this or fresh or (out and not spill.is_whole()):
+        # Posts that retention removed come back only with a new start.
+        if (
+            status.identity != this
+            or fresh
+            or (status.counts.expired and (out or _has_room(store)))
+        ):
             _empty(store, fresh, say)
-            spill.clear()
         elif status.counts.read and not status.finished:
             say(f"Resuming after {status.counts.read:,} rows.")
         rejects.path.unlink(missing_ok=True)
         store.start("replay", title[:200], this)
+        store.redis.hset(store.key("status"), "archive", archives.fingerprint())
         try:
-            yield Replay(config, archives, scorer, store, spill, rejects, out)
+            yield Replay(config, archives, scorer, store, rejects, out, fresh)
         finally:
             # Or files that can't be read would leave an empty workspace as the default one.
             if not store.status().counts.accepted and not store.has_own_work():
                 store.drop()
+
+
+def _has_room(store: Store) -> bool:
+    """Whether `max_posts` has been raised since the replay was cut down to it."""
+    status = store.status()
+    return limits(store, status)[1] > status.max_posts
+
+
+def _carry_corrections(store: Store) -> None:
+    """Takes over the corrections made in other replays of the same files, the latest first."""
+    own = store.status()
+    labels: dict[bytes, Label] = {}
+    for other in workspaces(store.redis):
+        # Release 0.1 knew a replay's files only by their names.
+        same = other.archive == own.archive if other.archive else other.title == own.title
+        if same and other.kind == "replay" and other.name != own.name:
+            theirs = Store(store.redis, other.name, store.settings).edits.corrections()
+            labels = {post.key: post.label for post in theirs if post.label} | labels
+    for post in store.edits.corrections():
+        labels.pop(post.key, None)
+    if labels and (carried := store.edits.correct_all(labels)):
+        store.redis.hincrby(store.key("status"), "carried_corrections", carried)
+
+
+def _notes(store: Store) -> Iterator[str]:
+    status = store.status()
+    if carried := status.carried_corrections:
+        yield f"Corrections carried over from other replays of these files: {carried:,}."
+    if expired := status.counts.expired:
+        cure = "raise max_posts" if store.settings.max_posts else "set a table"
+        yield (
+            f"The oldest {expired:,} posts are counted, but are over the limit of "
+            f"{status.max_posts:,} and can't be searched: {cure} under [store], and replay again."
+        )
+    if status.disk_is_low:
+        yield f"The disk is nearly full: {(status.disk_free or 0) / 1e9:.1f} GB are free."
 
 
 def _check_out(out: str, files: Sequence[str]) -> None:

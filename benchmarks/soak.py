@@ -17,7 +17,6 @@ from moodvane.core.config import Config
 from moodvane.core.settings.store import StoreSettings
 from moodvane.ingest.archives import Archives
 from moodvane.models import load
-from moodvane.store.redis.blocks import Blocks
 from moodvane.worker.pipeline import Delivery, Pipeline
 from moodvane.worker.topic_backfill import sync_topics
 
@@ -62,7 +61,7 @@ def main(laps):
                 f" {1e6 * server / posts:9.1f}"
                 f" {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:10.0f}"
                 f" {peak / 1e6:9.0f} {store.redis.info('memory')['used_memory_rss'] / 1e6:11.0f}"
-                f" {sum(block.size for block in Blocks(store).between()):,}",
+                f" {sum(block.size for block in store.blocks.between()):,}",
                 flush=True,
             )
 

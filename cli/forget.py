@@ -27,13 +27,20 @@ def run(args: argparse.Namespace) -> None:
         raise MoodvaneError("say what to forget: --post ID, --author ID, or --workspace NAME --all")
     if args.all and not args.workspace:
         raise MoodvaneError("--all needs --workspace NAME")
-    removed = forget(read_config(args), args.workspace, args.post, args.author, args.all)
-    total = sum(removed.values())
+    results = forget(read_config(args), args.workspace, args.post, args.author, args.all)
+    removed = {name: result.removed for name, result in results.items()}
+    total, cleaned = sum(removed.values()), sum(result.cleaned for result in results.values())
     if args.json:
-        print(json.dumps({"removed": total, "workspaces": removed}))
+        print(json.dumps({"removed": total, "cleaned": cleaned, "workspaces": removed}))
         return
-    for name, number in removed.items():
-        if number:
-            print(f"Removed {number:,} post{'s' * (number != 1)} from workspace {name}.")
-    if not total:
+    for name, result in results.items():
+        if result.removed:
+            print(f"Removed {_posts(result.removed)} from workspace {name}.")
+        if result.cleaned:
+            print(f"Cleaned {_posts(result.cleaned)} that carried the words, in workspace {name}.")
+    if not total and not cleaned:
         print("No stored post has that id or author.", file=sys.stderr)
+
+
+def _posts(number: int) -> str:
+    return f"{number:,} post{'s' * (number != 1)}"

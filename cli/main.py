@@ -31,6 +31,7 @@ COMMANDS = {
     "workspaces": "list the live streams and replays in the store",
     "export": "write posts, series or another table to a file",
     "report": "write an HTML brief on a topic",
+    "rescore": "score a workspace's stored posts again, with the current models",
     "forget": "remove a post's or an author's text from the store",
     "init": "write a commented moodvane.toml",
     "doctor": "check the set-up and say how to mend it",

@@ -38,6 +38,8 @@ def print_summary(replay: Replay, summary: ReplaySummary, args: argparse.Namespa
         lines.append("Busiest hashtags: " + ", ".join(f"#{tag}" for tag, _ in tags))
     if summary.incidents:
         lines.append(f"Incidents: {summary.incidents:,}")
+    if summary.table:
+        lines.append(f"The posts are in a Delta Lake table at {summary.table}")
     folder = f" --data-dir {args.data_dir}" if args.data_dir else ""
     lines.append(f"To explore it: moodvane dashboard{folder} --workspace {summary.workspace}")
     print("\n".join(map(printable, lines)), file=stream, flush=True)

@@ -1,6 +1,6 @@
 """The post, as it travels from a reader through Kafka to the store."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Literal
 
 from msgspec import Struct
@@ -10,6 +10,8 @@ from .durations import DAY
 from .weibo_ids import numeric_id, short_id
 
 RECORD_VERSION = 1
+# No post is older. Earlier dates, such as 1970-01-01, are what programs write for a missing one.
+EARLIEST = datetime(1981, 1, 1, tzinfo=UTC)
 
 Label = Literal["negative", "neutral", "positive"]
 LABELS: tuple[Label, Label, Label] = ("negative", "neutral", "positive")

@@ -9,7 +9,8 @@ HAN = "\u3400-\u4dbf\u4e00-\u9fff"
 
 # Beside Unicode's format characters, such as the soft hyphen: joiners, fillers, variation marks.
 _INVISIBLE = re.compile("[\u034f\u115f\u1160\u180b-\u180f\ufe00-\ufe0f\U000e0100-\U000e01ef]")
-_HOP = re.compile(r"// ?@[^\s:：/@]{1,30}\s?[:：]|//@|^RT @\w+:?")
+# What starts another post's words in a repost chain.
+HOP = re.compile(r"// ?@[^\s:：/@]{1,30}\s?[:：]|//@|^RT @\w+:?")
 # A Weibo tag is closed by a second mark. In "#one #two" and "#one#two" that mark opens the next.
 _HASHTAG = re.compile(
     rf"#(?=[^#\n]{{0,60}}[{HAN}])([^\s#](?:[^#\n]{{0,58}}[^\s#])?)#"
@@ -67,7 +68,7 @@ def fold_keeping_case(text: str) -> str:
 def hops(text: str) -> list[str]:
     """The author's own words, then those of each post in the repost chain, nearest first."""
     chained = "//@" in text or "// @" in text or text.startswith("RT @")
-    return _HOP.split(text) if chained else [text]
+    return HOP.split(text) if chained else [text]
 
 
 def own_words(text: str) -> str:

@@ -32,6 +32,7 @@ class RejectLog:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             self._file = self.path.open("wb")
         self._file.write(msgspec.json.Encoder().encode_lines(rejected))
+        self._file.flush()  # so that `forget` can reach the rows
         self.reasons.update(row.reason for row in rejected)
 
     def summary(self) -> list[str]:

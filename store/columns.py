@@ -1,58 +1,29 @@
 """Scored posts as an Arrow table: the form in which they are stored, counted and searched."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, datetime, timedelta, timezone
+from functools import lru_cache
+from itertools import repeat
+from operator import attrgetter
 from typing import Any
 
 import msgspec
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
+from xxhash import xxh3_64_intdigest
 
 from ..core.history import WINDOW, conversation_of
-from ..core.post import Post, ScoredPost
+from ..core.post import RECORD_VERSION, Original, Post, ScoredPost
 from ..core.scored import scored_posts
+from .schema import CONTEXT_SIZE, ORIGINAL_COLUMNS, PLAIN_FIELDS, POST_COLUMNS, SCHEMA
 
-CONTEXT_SIZE = 2 + 3 * WINDOW
-
-SCHEMA = pa.schema(
-    {
-        "key": pa.uint64(),
-        "time": pa.float64(),
-        # Orders posts of the same time.
-        "arrival": pa.int64(),
-        # The whole Post, as JSON. The next six repeat what is selected by, to spare decoding it.
-        "record": pa.binary(),
-        "platform": pa.string(),
-        "author": pa.string(),
-        "author_name": pa.string(),
-        "thread": pa.string(),
-        "date_only": pa.bool_(),
-        "searchable": pa.string(),
-        "language": pa.string(),
-        # An index into LABELS, or -1 for unscored.
-        "label": pa.int8(),
-        "corrected": pa.bool_(),
-        "probabilities": pa.list_(pa.float32(), 3),
-        "alone": pa.list_(pa.float32(), 3),
-        "context": pa.list_(pa.uint64(), CONTEXT_SIZE),
-        "model": pa.string(),
-        # Equal for near copies, and whether this one is the first of them for a while.
-        "copy": pa.uint64(),
-        "first_copy": pa.bool_(),
-        # The series that count the post, and for each the bits of firsts.py.
-        "series": pa.list_(pa.uint32()),
-        "firsts": pa.list_(pa.uint8()),
-        # What `lang:` matches: the language of the record alone. A bare repost takes "language"
-        # from history, which depends on what its worker had seen.
-        "record_language": pa.string(),
-    }
-)
+__all__ = ["POST_COLUMNS", "SCHEMA"]
 
 # What scored_posts_of needs.
-SCORED_COLUMNS = ("record", "language", "label", "probabilities", "series")
+SCORED_COLUMNS = (*POST_COLUMNS, "language", "label", "probabilities", "series")
 
-_encode = msgspec.json.Encoder().encode
-_decode = msgspec.json.Decoder(Post).decode
+_LARGEST = 2**63 - 1
 
 
 class StoredPost(ScoredPost, kw_only=True):
@@ -76,14 +47,28 @@ class StoredPost(ScoredPost, kw_only=True):
 
 
 def post_columns(posts: Sequence[Post]) -> dict[str, Any]:
-    return {
-        "record": list(map(_encode, posts)),
-        "platform": [post.platform for post in posts],
-        "author": [post.author for post in posts],
-        "author_name": [post.author_name for post in posts],
-        "thread": list(map(conversation_of, posts)),
-        "date_only": [post.date_only for post in posts],
+    """The columns that come from the posts themselves, apart from "time"."""
+    columns: dict[str, Any] = {}
+    for name, kind in PLAIN_FIELDS.items():
+        columns[name] = values = list(map(attrgetter(name), posts))
+        if kind == pa.int64() and max(map(abs, values), default=0) > _LARGEST:
+            columns[name] = [max(-_LARGEST, min(value, _LARGEST)) for value in values]
+    originals = [post.original for post in posts]
+    for name, field in zip(ORIGINAL_COLUMNS, Original.__struct_fields__, strict=True):
+        columns[name] = [original and getattr(original, field) for original in originals]
+    offsets = [post.created_at and post.created_at.utcoffset() for post in posts]
+    threads = list(map(conversation_of, posts))
+    return columns | {
+        "utc_offset": [int(offset.total_seconds()) if offset else 0 for offset in offsets],
+        "thread": threads,
+        "thread_key": name_keys(threads),
+        "author_key": name_keys(columns["author"]),
     }
+
+
+def name_keys(names: Iterable[str]) -> NDArray[np.uint64]:
+    """The hash of each author's or thread's id, or 0 where there is none."""
+    return np.array([xxh3_64_intdigest(name.encode()) if name else 0 for name in names], np.uint64)
 
 
 def with_columns(table: pa.Table | None, columns: Mapping[str, Any]) -> pa.Table:
@@ -93,6 +78,8 @@ def with_columns(table: pa.Table | None, columns: Mapping[str, Any]) -> pa.Table
         kind = SCHEMA.field(name).type
         if isinstance(values, np.ndarray) and values.ndim == 2:
             arrays[name] = pa.FixedSizeListArray.from_arrays(values.ravel(), type=kind)
+        elif isinstance(values, pa.ChunkedArray):
+            arrays[name] = values.cast(kind)
         else:
             arrays[name] = pa.array(values, kind)
     return pa.table({name: arrays[name] for name in SCHEMA.names if name in arrays})
@@ -126,8 +113,35 @@ def keys_of(table: pa.Table) -> list[bytes]:
     return split_bytes(flat(table, "key").tobytes(), 8)
 
 
+def key_numbers(keys: Iterable[bytes]) -> NDArray[np.uint64]:
+    """Keys as they are in the "key" column."""
+    return np.frombuffer(b"".join(keys), "<u8")
+
+
 def posts_of(table: pa.Table) -> list[Post]:
-    return list(map(_decode, table["record"].to_pylist()))
+    """The posts of a table that has POST_COLUMNS."""
+    values: dict[str, Iterable[Any]] = {"version": repeat(RECORD_VERSION)}
+    for name, kind in PLAIN_FIELDS.items():
+        column = table[name]
+        if column.null_count:
+            column = column.fill_null("" if kind == pa.string() else pa.scalar(0).cast(kind))
+        values[name] = column.to_numpy().tolist()
+    carried = zip(*(table[name].to_numpy().tolist() for name in ORIGINAL_COLUMNS), strict=True)
+    values["original"] = [None if fields[0] is None else Original(*fields) for fields in carried]
+    times = zip(flat(table, "time").tolist(), flat(table, "utc_offset").tolist(), strict=True)
+    values["created_at"] = [_epoch(offset) + timedelta(0, seconds) for seconds, offset in times]
+    return list(map(Post, *(values[name] for name in Post.__struct_fields__)))
+
+
+@lru_cache(maxsize=256)
+def _epoch(utc_offset: int) -> datetime:
+    return datetime.fromtimestamp(0, timezone(timedelta(0, utc_offset)) if utc_offset else UTC)
+
+
+def joined(tables: Iterable[pa.Table], columns: Sequence[str]) -> pa.Table:
+    """These columns of all the tables, end to end."""
+    parts = [table.select(columns) for table in tables]
+    return pa.concat_tables(parts) if parts else SCHEMA.empty_table().select(columns)
 
 
 def stored_posts(table: pa.Table, names: Mapping[int, Sequence[str]]) -> list[StoredPost]:
@@ -163,3 +177,8 @@ def scored_posts_of(table: pa.Table, names: Mapping[int, Sequence[str]]) -> list
     languages, labels = table["language"].to_pylist(), flat(table, "label")
     probabilities = flat(table, "probabilities").reshape(-1, 3)
     return scored_posts(posts_of(table), languages, probabilities, topics, labels)
+
+
+def any_literal(texts: Iterable[str]) -> str:
+    """A regular expression for Arrow that matches any of the texts, letter for letter."""
+    return "|".join("".join(rf"\x{{{ord(letter):x}}}" for letter in text) for text in texts)

@@ -1,29 +1,40 @@
-"""Reading stored posts: the latest, a search, all in order, or some by key."""
+"""Reading stored posts: the latest, a search, a sample, all in order, or some by key.
 
-from bisect import bisect_left
+If a block is replaced while it is being read, the question is put again to the new index.
+"""
+
+import math
+import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
 from msgspec import Struct
-from numpy.typing import NDArray
+from msgspec.structs import replace
 
 from ..core.text import hashtags
-from .columns import SCHEMA, StoredPost, flat, stored_posts
-from .redis.blocks import Block, Blocks, unpack
-from .redis.seen import Marks, marked_time
+from .blocks import Block, Blocks, Rows
+from .columns import SCHEMA, StoredPost, flat, joined, stored_posts
+from .lookup import Lookup
+from .ordering import in_time_order
 from .redis.topic_set import TopicList
-from .redis.workspace import Workspace
+from .redis.transaction import retry_conflicts
 from .search import Filter, Selection
 
-OLDEST_FIRST = [("time", "ascending"), ("arrival", "ascending")]
+T = TypeVar("T")
+R = TypeVar("R")
+
 NEWEST_FIRST = [("time", "descending"), ("arrival", "descending")]
 HASHTAG_SAMPLE = 100_000
-SCANNED = 5000
+# A sample of very many posts is drawn from this many stretches, so that few row groups are read.
+STRETCHES, STRETCH_ROWS = 100, 8000
+THREADS = min(4, os.cpu_count() or 1)
 
-_SHOWN = [name for name in SCHEMA.names if name not in ("searchable", "record_language")]
+_HIDDEN = ("searchable", "record_language", "firsts", "first_copy", "author_key", "thread_key")
+_SHOWN = [name for name in SCHEMA.names if name not in (*_HIDDEN, "thread", "edit_time")]
 
 
 class Found(Struct):
@@ -32,40 +43,36 @@ class Found(Struct):
 
 
 class Hit(Struct):
-    """The rows of one block that a selection takes, with their times."""
+    """The rows of one block that a selection takes."""
 
     block: Block
-    data: bytes
-    rows: NDArray[np.intp]
-    times: NDArray[np.float64]
-
-    def table(self, columns: Sequence[str]) -> pa.Table:
-        return unpack(self.data, columns).take(self.rows)
+    rows: Rows
 
 
 class Posts:
-    def __init__(self, space: Workspace, topics: TopicList) -> None:
-        self._blocks, self._marks, self._topics = Blocks(space), Marks(space), topics
+    def __init__(self, topics: TopicList, blocks: Blocks, lookup: Lookup) -> None:
+        self._topics, self._blocks, self._lookup = topics, blocks, lookup
 
     def latest(self, where: Selection, limit: int = 50) -> list[StoredPost]:
-        """Newest first."""
-        return self._newest(where, limit, count=False).posts
+        """The newest posts of a selection, newest first."""
+        return retry_conflicts(lambda: self._newest(where, limit, count=False)).posts
 
     def search(self, where: Selection, limit: int = 50) -> Found:
         """The exact number of posts, and the newest of them."""
-        return self._newest(where, limit, count=True)
+        return retry_conflicts(lambda: self._newest(where, limit, count=True))
 
     def hashtags(self, where: Selection, limit: int = 10) -> list[tuple[str, int]]:
         """The busiest hashtags with their numbers of posts: an estimate, where there are many."""
-        keep, blocks = self._plan(where)
-        total = sum(block.size for block in blocks)
-        sampled, counts = blocks[:: 1 + total // HASHTAG_SAMPLE], Counter[str]()
-        for hit in self._hits(keep, sampled):
-            texts = Counter(t for t in hit.table(["searchable"])[0].to_pylist() if "#" in t)
-            for text, copies in texts.items():
-                counts.update(dict.fromkeys(hashtags(text), copies))
-        seen = sum(block.size for block in sampled)
-        return [(tag, round(n * total / seen)) for tag, n in counts.most_common(limit)]
+
+        def texts() -> tuple[int, list[str]]:
+            hits = self.hits(where)
+            sample = self.sample(hits, HASHTAG_SAMPLE, ["searchable"])
+            return sum(len(hit.rows) for hit in hits), sample[0].to_pylist()
+
+        (total, sample), counts = retry_conflicts(texts), Counter[str]()
+        for text, copies in Counter(text for text in sample if "#" in text).items():
+            counts.update(dict.fromkeys(hashtags(text), copies))
+        return [(tag, round(n * total / len(sample))) for tag, n in counts.most_common(limit)]
 
     def scan(self, where: Selection) -> Iterator[list[StoredPost]]:
         """Every post, oldest first, a few thousand at a time."""
@@ -73,78 +80,81 @@ class Posts:
 
     def tables(self, where: Selection, columns: Sequence[str]) -> Iterator[pa.Table]:
         """The same, as some of the columns, with "time" and "arrival"."""
-        keep, blocks = self._plan(where)
-        columns = [*columns, "time", "arrival"]
-        hits = self._hits(keep, blocks)
-        return in_time_order((hit.block.first, hit.table(columns)) for hit in hits)
+        self._filter(where)  # a bad selection is refused now, not at the first table
+
+        def since(start: float) -> Filter:
+            return self._filter(replace(where, start=max(start, where.start)))
+
+        return in_time_order(self._blocks, since, [*columns, "time", "arrival"])
 
     def table(self, where: Selection, columns: Sequence[str]) -> pa.Table:
-        return _joined(self.tables(where, columns), columns)
+        return joined(self.tables(where, columns), columns)
 
     def get(self, keys: Iterable[bytes]) -> dict[bytes, StoredPost]:
-        tables = (table.filter(taken) for _, table, taken in self.holding(list(keys)))
-        return {post.key: post for post in self._shown(_joined(tables, _SHOWN))}
+        """Those of these posts that are stored."""
+        wanted = list(keys)
 
-    def holding(self, keys: Sequence[bytes]) -> Iterator[tuple[Block, pa.Table, NDArray[np.bool_]]]:
-        """Each block with some of these posts, its table, and which rows they are."""
-        # A post's seen-mark has its time, and lasts at least as long as the post.
-        times = sorted(t for t in map(marked_time, self._marks.read(keys)) if t is not None)
-        numbers = np.frombuffer(b"".join(keys), "<u8")
-        for block in self._blocks.between(times[0], times[-1]) if times else ():
-            near = times[bisect_left(times, block.first)] <= block.last
-            if near and (data := self._blocks.data(block)):
-                taken = np.isin(flat(unpack(data, ["key"]), "key"), numbers)
-                if taken.any():
-                    yield block, unpack(data), taken
+        def attempt() -> pa.Table:
+            places = self._lookup.locate(wanted)
+            tables = in_parallel(lambda at: self._blocks.read(at[0], _SHOWN, at[1]), places)
+            return joined(tables, _SHOWN)
 
-    def _plan(self, where: Selection) -> tuple[Filter, list[Block]]:
-        keep = Filter(where, self._topics)
-        return keep, list(filter(keep.may_take, self._blocks.between(where.start, where.end)))
+        return {post.key: post for post in self._shown(retry_conflicts(attempt))}
 
-    def _hits(self, keep: Filter, blocks: Iterable[Block]) -> Iterator[Hit]:
-        for block in blocks:
-            if data := self._blocks.data(block):
-                hit = Hit(block, data, *keep.rows(data))
-                if len(hit.rows):
-                    yield hit
+    def hits(self, where: Selection) -> list[Hit]:
+        """Where a selection's posts are. It and reading them raise Conflict if a block is gone."""
+        keep = self._filter(where)
+        found = in_parallel(
+            lambda block: Hit(block, keep.rows(block).astype(np.int32)), keep.blocks()
+        )
+        return [hit for hit in found if len(hit.rows)]
+
+    def sample(self, hits: Sequence[Hit], size: int, columns: Sequence[str]) -> pa.Table:
+        """Posts drawn at random, and the same ones each time. All of them, if they are so few."""
+        starts, random = np.cumsum([0, *(len(hit.rows) for hit in hits)]), np.random.default_rng(0)
+        total = int(starts[-1])
+        width = min(total // STRETCHES, STRETCH_ROWS)
+        if width < STRETCH_ROWS:
+            chosen = np.sort(random.choice(total, min(size, total), replace=False))
+        else:
+            drawn = np.sort(random.choice(STRETCHES * width, size, replace=False))
+            chosen = drawn // width * (total // STRETCHES) + drawn % width
+        parts = np.split(chosen, np.searchsorted(chosen, starts[1:-1]))
+        some = [Hit(h.block, h.rows[p - s]) for h, p, s in zip(hits, parts, starts, strict=False)]
+        some = [hit for hit in some if len(hit.rows)]
+        return joined(
+            in_parallel(lambda h: self._blocks.read(h.block, columns, h.rows), some), columns
+        )
+
+    def _filter(self, where: Selection) -> Filter:
+        return Filter(where, self._topics, self._blocks)
 
     def _newest(self, where: Selection, limit: int, count: bool) -> Found:
-        keep, blocks = self._plan(where)
-        total, hits, times = 0, [], np.empty(0)
-        for block in sorted(blocks, key=lambda block: -block.last):
-            too_old = len(times) >= limit and (not limit or block.last < times[0])
-            if too_old and not count:
+        keep, read = self._filter(where), self._blocks.read
+        blocks = sorted(keep.blocks(), key=lambda block: -block.last)
+        taken = in_parallel(keep.rows, blocks) if count else map(keep.rows, blocks)
+        total, hits, newest, cutoff = 0, [], np.empty(0), -math.inf if limit else math.inf
+        for block in blocks:
+            if block.last < cutoff and not count:
                 break
-            for hit in self._hits(keep, [block]):
-                total += len(hit.rows)
-                if not too_old:
-                    hits.append(hit)
-                    times = np.sort(np.append(times, hit.times))[-limit:]
-        for hit in hits:
-            hit.rows = hit.rows[hit.times >= times[0]]
-        table = _joined((hit.table(_SHOWN) for hit in hits if len(hit.rows)), _SHOWN)
+            total += len(rows := next(taken))
+            if block.last >= cutoff and len(rows):
+                hits.append((block, rows, flat(read(block, ["time"], rows), "time")))
+                newest = np.sort(np.append(newest, hits[-1][2]))[-limit:]
+                cutoff = newest[0] if len(newest) == limit else cutoff
+        kept = [(block, rows[times >= cutoff]) for block, rows, times in hits]
+        kept = [(block, rows) for block, rows in kept if len(rows)]
+        table = joined(in_parallel(lambda at: read(at[0], _SHOWN, at[1]), kept), _SHOWN)
         return Found(total, self._shown(table.sort_by(NEWEST_FIRST)[:limit]))
 
     def _shown(self, table: pa.Table) -> list[StoredPost]:
         return stored_posts(table, self._topics.current().names())
 
 
-def in_time_order(tables: Iterable[tuple[float, pa.Table]]) -> Iterator[pa.Table]:
-    """Sorts tables that overlap. Each comes with a time that no row from there on is before."""
-    waiting: list[pa.Table] = []
-    earliest = np.inf
-    for start, table in chain(tables, [(np.inf, None)]):
-        if start > earliest:
-            rows = pa.concat_tables(waiting).sort_by(OLDEST_FIRST)
-            ready = int(np.searchsorted(flat(rows, "time"), start))
-            yield from (rows[at : min(at + SCANNED, ready)] for at in range(0, ready, SCANNED))
-            waiting = [rows[ready:]]
-            earliest = flat(waiting[0], "time").min(initial=np.inf)
-        if table is not None:
-            waiting.append(table)
-            earliest = min(earliest, flat(table, "time").min())
-
-
-def _joined(tables: Iterable[pa.Table], columns: Sequence[str]) -> pa.Table:
-    parts = [table.select(columns) for table in tables]
-    return pa.concat_tables(parts) if parts else SCHEMA.empty_table().select(columns)
+def in_parallel(function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
+    """Maps over blocks on a few threads, in order. Arrow reads and filters without the GIL."""
+    if len(items) <= THREADS:
+        yield from map(function, items)
+        return
+    with ThreadPoolExecutor(THREADS, "reading") as threads:
+        yield from threads.map(function, items)

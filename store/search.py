@@ -12,13 +12,12 @@ from numpy.typing import NDArray
 from ..core.matcher import Matcher, required_authors, required_literals
 from ..core.post import LABELS, Post
 from ..core.query import parse
-from ..core.query_tree import signed_terms
+from ..core.query_tree import Or, Query, Term, signed_terms
+from ..core.term_finder import WORD_LETTERS
 from ..core.text import fold
-from .columns import flat, pairs, posts_of, with_columns
-from .redis.blocks import Block, unpack
+from .blocks import Block, Blocks, Rows
+from .columns import POST_COLUMNS, any_literal, flat, name_keys, pairs, posts_of, with_columns
 from .redis.topic_set import TopicList
-
-MATCHED_COLUMNS = ("searchable", "author", "author_name", "record_language")
 
 
 def match_table(matcher: Matcher, table: pa.Table) -> list[tuple[int, ...]]:
@@ -51,67 +50,86 @@ class Selection(Struct, frozen=True):
 
 
 class Filter:
-    def __init__(self, where: Selection, topics: TopicList) -> None:
-        self._start, self._end = where.start, where.end
+    def __init__(self, where: Selection, topics: TopicList, blocks: Blocks) -> None:
+        self._start, self._end, self._blocks = where.start, where.end, blocks
         self._series = 0 if where.topic is None else topics.named([where.topic])[0].series
         self._equal: dict[str, object] = {
             name: getattr(where, name)
-            for name in ("platform", "language", "thread", "author")
+            for name in ("platform", "language")
             if getattr(where, name) is not None
         }
+        for name in ("thread", "author"):
+            if (value := getattr(where, name)) is not None:
+                self._equal[f"{name}_key"] = name_keys([value])[0]
         if where.label is not None:
             self._equal["label"] = ("unscored", *LABELS).index(where.label) - 1
-        self._query = _TextSearch(where.query) if where.query else None
+        self._query = _TextSearch(where.query, blocks) if where.query else None
 
-    def may_take(self, block: Block) -> bool:
-        return self._series in np.frombuffer(block.series, np.uint32)
+    def blocks(self) -> list[Block]:
+        """The blocks that may hold posts of the selection, oldest first."""
+        listed = self._blocks.between(self._start, self._end)
+        return [one for one in listed if self._series in np.frombuffer(one.series, np.uint32)]
 
-    def rows(self, data: bytes) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
-        """The rows taken, and their times."""
-        table = unpack(data, ["time", *self._equal, *(["series"] if self._series else [])])
-        times = flat(table, "time")
-        taken = (times >= self._start) & (times < self._end)
-        if self._series:
-            rows, series = pairs(table)
-            taken &= np.bincount(rows[series == self._series], minlength=len(table)) > 0
-        for name, value in self._equal.items():
-            taken &= pc.equal(table[name], value).to_numpy()
-        rows = np.flatnonzero(taken)
-        if self._query and len(rows):
-            rows = self._query.among(data, rows)
-        return rows, times[rows]
+    def rows(self, block: Block) -> Rows:
+        """The rows that it takes. Each test reads its column only for the rows still left."""
+        rows, read = block.current(), self._blocks.read
+        if block.first < self._start or block.last >= self._end:
+            times = flat(read(block, ["time"], rows), "time")
+            rows = rows[(times >= self._start) & (times < self._end)]
+        for name, value in reversed(self._equal.items()):
+            if len(rows):
+                equal = pc.equal(read(block, [name], rows)[0], value).fill_null(False)
+                rows = rows[equal.to_numpy()]
+        if self._series and len(rows):
+            places, series = pairs(read(block, ["series"], rows))
+            rows = rows[places[series == self._series]]
+        return self._query.among(block, rows) if self._query and len(rows) else rows
 
 
 class _TextSearch:
     """Arrow finds the texts that hold any of a query's words, and the matcher reads only those."""
 
-    def __init__(self, query: str) -> None:
-        self._matcher, terms = Matcher([query]), [term for term, _ in signed_terms(parse(query))]
-        needed = required_literals(query)
+    def __init__(self, query: str, blocks: Blocks) -> None:
+        self._matcher, self._blocks, tree = Matcher([query]), blocks, parse(query)
+        terms, needed = [term for term, _ in signed_terms(tree)], required_literals(query)
         words = needed or [term.value for term in terms if term.field in ("text", "hashtag")]
-        self._pattern = "|".join("".join(rf"\x{{{ord(c):x}}}" for c in word) for word in words)
-        self._needs_a_word = bool(needed)
+        self._pattern = any_literal(words)
+        self._needs_a_word, self._any_word_will_do = bool(needed), _matches_anywhere(tree)
         self._authors = required_authors(query) or ()
-        by_author = any(term.field == "from" for term in terms)
-        self._columns = [*MATCHED_COLUMNS] if by_author else ["searchable", "record_language"]
-        self._columns += ["record"] if self._matcher.needs_posts else []
+        # What the matcher reads besides the text.
+        self._columns = ["record_language"]
+        self._columns += ["author", "author_name"] if "from" in self._matcher.fields else []
+        self._columns += POST_COLUMNS if self._matcher.needs_posts else []
 
-    def among(self, data: bytes, rows: NDArray[np.intp]) -> NDArray[np.intp]:
-        table = unpack(data, self._columns)
+    def among(self, block: Block, rows: Rows) -> Rows:
+        read = self._blocks.read
         if self._authors:
-            rows = rows[(self._named(table["author"]) | self._named(table["author_name"]))[rows]]
-        has_word = pa.repeat(False, len(table))
+            names = read(block, ["author", "author_name"], rows)
+            if not len(rows := rows.compress(self._named(names[0]) | self._named(names[1]))):
+                return rows
+        texts, has_word = read(block, ["searchable"], rows)[0], pa.repeat(False, len(rows))
         if self._pattern:
-            has_word = pc.match_substring_regex(table["searchable"], self._pattern).chunk(0)
+            has_word = pc.match_substring_regex(texts, self._pattern).combine_chunks()
         if self._needs_a_word:
-            rows = rows[has_word.to_numpy(zero_copy_only=False)[rows]]
+            rows = rows.compress(has_word.to_numpy(zero_copy_only=False))
+            if self._any_word_will_do or not len(rows):
+                return rows
+            texts = texts.filter(has_word)
         else:
             # To this query, a text with none of its words is the same as no text.
-            texts = pc.if_else(has_word, table["searchable"].chunk(0), "")
-            table = with_columns(table, {"searchable": texts})
-        matches = match_table(self._matcher, table.take(rows))
-        return rows.compress(list(map(bool, matches)))
+            texts = pc.if_else(has_word, texts, "")
+        table = with_columns(read(block, self._columns, rows), {"searchable": texts})
+        return rows.compress(list(map(bool, match_table(self._matcher, table))))
 
     def _named(self, column: pa.ChunkedArray) -> NDArray[np.bool_]:
         wanted = [name for name in pc.unique(column).to_pylist() if fold(name) in self._authors]
         return np.asarray(pc.is_in(column, pa.array(wanted, pa.string())).to_numpy())
+
+
+def _matches_anywhere(query: Query) -> bool:
+    """Whether it is only a choice of words that need no space around them, as in Chinese."""
+    if isinstance(query, Or):
+        return all(map(_matches_anywhere, query.parts))
+    if not isinstance(query, Term) or query.field != "text" or query.cased:
+        return False
+    return WORD_LETTERS.isdisjoint(query.value[0] + query.value[-1])

@@ -1,18 +1,23 @@
-"""One workspace in Redis, with each of its parts."""
+"""One workspace, in Redis and on disk, with each of its parts."""
 
 import time
 
 from ..core.errors import MoodvaneError
 from ..core.settings.store import StoreSettings
 from ..core.source_status import SourceStatus
+from .blocks import Blocks
+from .disk.claiming import claim_table, remove_table
+from .edits import Edits
+from .lookup import Lookup
+from .migration import migrate
 from .posts import Posts
 from .redis.connection import Client, check_server, connect
-from .redis.edits import Edits
 from .redis.health import Health
 from .redis.positions import Lane, read_lanes
 from .redis.rollups import Rollups
 from .redis.topics import Topics
-from .redis.workspace import FORMAT, NAMES, Kind, Status, Workspace
+from .redis.workspace import FORMAT, NAMES, OLD_FORMATS, Kind, Status, Workspace
+from .rewriting import Rewriter
 
 __all__ = ["Store", "connect", "workspaces"]
 
@@ -25,9 +30,19 @@ class Store(Workspace):
         self.workspace, self.url = workspace, url
         self.topics = Topics(self)
         self.rollups = Rollups(self, self.topics)
-        self.posts = Posts(self, self.topics)
-        self.edits = Edits(self, self.posts)
+        self.blocks = Blocks(self, self.topics)
+        self.lookup = Lookup(self, self.blocks)
+        self.rewrite = Rewriter(self, self.blocks, self.lookup)
+        self.posts = Posts(self.topics, self.blocks, self.lookup)
+        self.edits = Edits(self, self.blocks, self.lookup, self.rewrite)
         self.health = Health(self)
+
+    def status(self) -> Status:
+        """The workspace's state. One of an older format is brought up to date first."""
+        if (status := super().status()).format in OLD_FORMATS:
+            migrate(self, self.blocks)
+            return super().status()
+        return status
 
     def ping(self) -> None:
         self.redis.ping()
@@ -41,8 +56,10 @@ class Store(Workspace):
                 f"workspace {self.name!r} holds {status.kind} data, which can't be mixed with "
                 f"{kind} data: choose another --workspace"
             )
+        claim_table(self, self.url)
         about = {"format": FORMAT, "kind": kind, "title": title, "identity": identity}
         self.redis.hset(self.key("status"), mapping=about)
+        self.redis.hsetnx(self.key("status"), "created_at", time.time())
         self.redis.zadd(NAMES, {self.name: time.time()})
 
     def finish(self) -> None:
@@ -58,6 +75,7 @@ class Store(Workspace):
         """Removes the workspace with all that it holds."""
         # The identity goes first, so that what an interruption leaves is never resumed.
         self.redis.hdel(self.key("status"), "identity")
+        remove_table(self, self.url)
         cursor = None
         while cursor != 0:
             cursor, keys = self.redis.scan(cursor or 0, match=self.key("*"), count=5000)

@@ -1,24 +1,28 @@
-"""One pass over a selection of posts: its largest groups, counted exactly, and a sample of texts.
+"""The largest groups of a selection of posts, counted exactly, and a sample of its texts.
 
 A sample of blocks would not do for the groups, since a thread's posts lie together in a few.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from .columns import flat, keys_of
-from .redis.blocks import Blocks, unpack
-from .redis.topics import ALL_POSTS
-from .search import Filter, Selection
+from .posts import Hit, in_parallel
+from .redis.transaction import retry_conflicts
+from .search import Selection
 from .store import Store
 
 # Only values that occur among this many evenly spread posts are counted. A large group is
 # all but sure to, and a table of a million authors would take longer than all the rest.
 CANDIDATES = 50_000
+# The numbers that stand for a column's values, 0 being no value.
+NUMBERED = {"author": "author_key", "thread": "thread_key", "copy": "copy"}
 
 
 class Tally(Struct):
@@ -38,49 +42,84 @@ class TopGroups(Struct):
 
 
 def top_groups(store: Store, where: Selection, texts: int, groups: Mapping[str, int]) -> TopGroups:
-    """`groups` says how many of the largest are wanted for each column, such as "author"."""
-    total, tables, sampled = 0, [], []
-    # Keys are hashes, so the lowest are a fair sample.
-    lowest, limit = np.empty(0, np.uint64), np.iinfo(np.uint64).max
-    for table in _tables(store, where, ["key", "label", "copy", "searchable", *groups]):
-        total += len(table)
-        tables += [table.drop_columns("searchable")] if groups else []
-        keys = table["key"].to_numpy()
-        if len(low := np.flatnonzero(keys <= limit)):
-            sampled.append(table.select(["key", "copy", "searchable"]).take(low))
-            lowest = np.sort(np.append(lowest, keys[low]))[:texts]
-            limit = lowest[-1] if len(lowest) == texts else limit
-    if not total:
-        return TopGroups(0, [], {column: [] for column in groups})
-    sample = pa.concat_tables(sampled).sort_by("key")[:texts]
-    pairs = zip(sample["copy"].to_pylist(), sample["searchable"].to_pylist(), strict=True)
-    largest = {name: _largest(pa.concat_tables(tables), name, n) for name, n in groups.items()}
-    return TopGroups(total, list(pairs), largest)
+    """`groups` says how many of the largest are wanted for each column of NUMBERED."""
+
+    def attempt() -> TopGroups:
+        if not (hits := store.posts.hits(where)):
+            return TopGroups(0, [], {column: [] for column in groups})
+        total = sum(len(hit.rows) for hit in hits)
+        sample = store.posts.sample(hits, texts, ["copy", "searchable"])
+        pairs = zip(sample["copy"].to_pylist(), sample["searchable"].to_pylist(), strict=True)
+        return TopGroups(total, list(pairs), _largest(store, hits, total, groups) if groups else {})
+
+    return retry_conflicts(attempt)
 
 
-def _tables(store: Store, where: Selection, columns: list[str]) -> Iterator[pa.Table]:
-    keep, blocks = Filter(where, store.topics), Blocks(store)
-    by_time_alone = where == Selection(where.start, where.end, ALL_POSTS)
-    for block in filter(keep.may_take, blocks.between(where.start, where.end)):
-        if not (data := blocks.data(block)):
-            continue
-        if by_time_alone and where.start <= block.first and block.last < where.end:
-            yield unpack(data, columns)
-        elif len(rows := keep.rows(data)[0]):
-            yield unpack(data, columns).take(rows)
+def _largest(
+    store: Store, hits: Sequence[Hit], total: int, groups: Mapping[str, int]
+) -> dict[str, list[Tally]]:
+    """Reads the groups' columns twice: to find the candidates, and to count them."""
+    read, columns = store.blocks.read, [NUMBERED[name] for name in groups]
+    step = -(-total // CANDIDATES)
+    spread = pa.concat_tables(in_parallel(lambda h: read(h.block, columns, h.rows[::step]), hits))
+    counters = {name: _Counter(flat(spread, NUMBERED[name])) for name in groups}
+
+    def count(hit: Hit) -> list[_Counted]:
+        table = read(hit.block, [*columns, "label"], hit.rows)
+        negative = flat(table, "label") == 0
+        return [one.count(flat(table, NUMBERED[name]), negative) for name, one in counters.items()]
+
+    for number, counts in enumerate(in_parallel(count, hits)):
+        for counter, counted in zip(counters.values(), counts, strict=True):
+            counter.add(number, counted)
+
+    def tally(name: str, code: int) -> Tally:
+        counter = counters[name]
+        hit = hits[counter.first_hit[code]]
+        first = read(hit.block, ["key", name], hit.rows[counter.first_row[code] :][:1])
+        size, negative = int(counter.sizes[code]), int(counter.negative[code])
+        return Tally(first[name][0].as_py(), size, negative, keys_of(first)[0])
+
+    return {
+        name: list(map(partial(tally, name), np.argsort(-counter.sizes, kind="stable")[:wanted]))
+        for (name, wanted), counter in zip(groups.items(), counters.values(), strict=True)
+    }
 
 
-def _largest(table: pa.Table, column: str, wanted: int) -> list[Tally]:
-    values = table[column].combine_chunks()
-    candidates = pc.unique(values[:: -(-len(values) // CANDIDATES)])
-    if pa.types.is_string(values.type):
-        candidates = candidates.filter(pc.not_equal(candidates, ""))
-    codes = pc.index_in(values, candidates).fill_null(len(candidates)).to_numpy()
-    sizes = np.bincount(codes, minlength=len(candidates))[: len(candidates)]
-    negative = flat(table, "label") == 0
-    tallies = []
-    for code in np.argsort(-sizes, kind="stable")[:wanted].tolist():
-        rows = np.flatnonzero(codes == code)
-        (first,) = keys_of(table.slice(rows[0], 1))
-        tallies.append(Tally(candidates[code].as_py(), len(rows), int(negative[rows].sum()), first))
-    return tallies
+class _Counted(Struct):
+    """The rows of one block that have a candidate: which each has, and whether it is negative."""
+
+    rows: NDArray[np.intp]
+    codes: NDArray[np.intp]
+    negative: NDArray[np.bool_]
+
+
+class _Counter:
+    """Counts the values of one column that a sample of it holds."""
+
+    # Values are hashes, so their low bits index a table that rules most of them out at a glance.
+    LOW_BITS = 2**20 - 1
+
+    def __init__(self, sample: NDArray[np.uint64]) -> None:
+        self._values = np.unique(sample[sample != 0])
+        self._possible = np.zeros(self.LOW_BITS + 1, bool)
+        self._possible[self._values.view(np.int64) & self.LOW_BITS] = True
+        self.sizes, self.negative = np.zeros((2, len(self._values)), np.int64)
+        # Where each was first met: the number of the hit, and the place among its rows.
+        self.first_hit, self.first_row = np.full((2, len(self._values)), -1)
+
+    def count(self, values: NDArray[np.uint64], negative: NDArray[np.bool_]) -> _Counted:
+        rows = np.flatnonzero(self._possible[values.view(np.int64) & self.LOW_BITS])
+        # A block repeats a few values many times, so each is looked for once.
+        encoded = pc.dictionary_encode(values[rows])
+        distinct, which = encoded.dictionary.to_numpy(), encoded.indices.to_numpy()
+        codes = np.searchsorted(self._values, distinct)
+        held = (self._values.take(codes, mode="clip") == distinct)[which]
+        return _Counted(rows[held], codes[which[held]], negative[rows[held]])
+
+    def add(self, hit: int, counted: _Counted) -> None:
+        np.add.at(self.sizes, counted.codes, 1)
+        np.add.at(self.negative, counted.codes[counted.negative], 1)
+        new = np.flatnonzero(self.first_hit[counted.codes] < 0)[::-1]
+        self.first_hit[counted.codes[new]] = hit
+        self.first_row[counted.codes[new]] = counted.rows[new]

@@ -19,14 +19,16 @@ def redis_url(tmp_path_factory):
 
 @pytest.fixture
 def new_store(redis_url):
-    """Makes empty workspaces, with any [store] settings."""
+    """Makes empty workspaces, with any [store] settings. `only_redis` gives one with no table."""
     stores = []
 
-    def make(**settings):
-        stores.append(Store(redis, uuid.uuid4().hex, StoreSettings(**settings), redis_url))
+    def make(only_redis=False, **settings):
+        client = bare if only_redis else redis
+        stores.append(Store(client, uuid.uuid4().hex, StoreSettings(**settings), redis_url))
         return stores[-1]
 
-    with connect(redis_url) as redis:
+    # Only the embedded server's first database knows of the data folder.
+    with connect(redis_url) as redis, connect(f"{redis_url}?db=1") as bare:
         yield make
         for store in stores:
             store.drop()
@@ -35,6 +37,23 @@ def new_store(redis_url):
 @pytest.fixture
 def store(new_store):
     return new_store()
+
+
+@pytest.fixture
+def small_files(monkeypatch):
+    """Has a few posts do what takes many: fill files and row groups, and be sealed at once."""
+    monkeypatch.setattr("moodvane.store.sealing.FILE_ROWS", 60)
+    monkeypatch.setattr("moodvane.store.disk.parquet.GROUP_ROWS", 20)
+    monkeypatch.setattr("moodvane.store.rewriting.MANY_ROWS", 10)
+    monkeypatch.setattr("moodvane.store.disk.key_index.MAPPED_FROM", 100)
+    monkeypatch.setattr("moodvane.worker.upkeep.SEAL_SECONDS", 0)
+
+
+@pytest.fixture(params=["in Redis", "sealed"])
+def either_place(request):
+    """Runs a test with its posts still in Redis, and again with them in the table's files."""
+    if request.param == "sealed":
+        request.getfixturevalue("small_files")
 
 
 @functools.cache

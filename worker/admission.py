@@ -1,30 +1,23 @@
 """Decides what becomes of each delivered row: accepted, duplicate, rejected or ignored."""
 
-import time
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
-from itertools import compress
 
-import msgspec
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
-from numpy.typing import NDArray
 
-from ..core.durations import DAY
 from ..core.errors import MoodvaneError
-from ..core.post import Post, post_key
+from ..core.post import Post, id_keys, post_key
 from ..ingest.batch import Rejected
 from ..store.redis.positions import Lane, move_lane
-from ..store.redis.seen import Marks
+from ..store.redis.seen import marked_time
 from ..store.redis.transaction import Transaction
 from ..store.redis.workspace import Counts
 from ..store.store import Store
-
-UNDATED = "no time"
-FUTURE = "dated in the future"
-TOO_LATE = "too late for the live stream: use `moodvane replay` for old posts"
+from .dates import TOO_LATE, check_dates, rejection
+from .editing import Version, edit_key, merged, time_of
 
 
 class Delivery(Struct):
@@ -49,40 +42,58 @@ class Admitted:
     """The new posts in the order to score them, and the rest of the account."""
 
     posts: list[Post] = field(default_factory=list)
+    # By key, for those of them whose text comes from an edit.
+    edit_times: dict[bytes, float | None] = field(default_factory=dict)
+    # Duplicates that change a stored post: edits, and copies with an earlier time.
+    revisions: list[Post] = field(default_factory=list)
     rejected: list[Rejected] = field(default_factory=list)
+    # The times of posts that came after the keys of their time had expired.
+    too_late: list[float] = field(default_factory=list)
     counts: Counts = field(default_factory=Counts)
-
-
-def _check_positions(deliveries: Sequence[Delivery], lanes: dict[str, Lane]) -> None:
-    for delivery in deliveries:
-        stored = lanes.get(delivery.lane, Lane()).position
-        if delivery.end is not None and stored != delivery.start:
-            raise Fenced(
-                f"{delivery.lane} is at {stored} in the store, not at {delivery.start}: "
-                "another process is writing to this workspace"
-            )
 
 
 def admit(store: Store, transaction: Transaction, deliveries: Sequence[Delivery]) -> Admitted:
     """Sorts rows into new, duplicate and rejected, and adds each lane's next position to the
     transaction. A lane has one delivery at most."""
-    lanes = store.lanes()
+    lanes, result = store.lanes(), Admitted()
     _check_positions(deliveries, lanes)
-    unseen = list(_unseen(store, deliveries))
+    checked = [check_dates(store, one.lane, one.posts) for one in deliveries]
+    keys = [list(map(post_key, posts)) for posts, _ in checked]
+    store.lookup.fence(transaction)
+    distinct = list(set().union(*keys))
+    marks = dict(zip(distinct, store.lookup.marks(distinct), strict=True))
     # Read after the marks, so that a sweep in between can't make a repeat look new.
-    swept = store.status().marks_from
-    lateness = store.settings.lateness_days * DAY
-    result, turns = Admitted(), [np.empty(0)]
-    for delivery, (posts, times, rejected) in zip(deliveries, unseen, strict=True):
-        old = lanes.get(delivery.lane)
-        lane, watermarks = (old or Lane()).after(times)
-        move_lane(transaction, delivery.lane, old, replace(lane, position=delivery.end))
-        # Behind what has been swept, a repeat could no longer be told from a new post.
-        late = (times < watermarks - lateness) | (times <= swept)
+    status = store.status()
+    if status.migrated:
+        marks |= _under_old_ids(store, [post for posts, _ in checked for post in posts])
+
+    new: dict[bytes, Post] = {}
+    repeats: dict[bytes, list[Post]] = {}
+    turns = [np.empty(0)]
+    for delivery, (posts, rejected), lane_keys in zip(deliveries, checked, keys, strict=True):
         result.rejected += [*delivery.rejected, *rejected]
-        result.rejected += [_reject(delivery.lane, posts[at], TOO_LATE) for at in late.nonzero()[0]]
-        result.posts += compress(posts, (~late).tolist())
-        turns.append(np.maximum.accumulate(times[~late]))
+        times = []
+        for key, post, seconds in zip(lane_keys, posts, map(time_of, posts), strict=True):
+            if marks[key]:
+                stored_at = marked_time(marks[key]) or -math.inf
+                if post.action == "edit" or seconds < stored_at:
+                    result.revisions.append(post)
+            elif key in new:
+                repeats.setdefault(key, []).append(post)
+            elif seconds <= status.marks_from:
+                # A repeat could no longer be told from a new post.
+                result.rejected.append(rejection(delivery.lane, post, TOO_LATE))
+                result.too_late.append(seconds)
+            else:
+                new[key] = post
+                times.append(seconds)
+        old = lanes.get(delivery.lane)
+        lane = (old or Lane()).after(np.array(times))
+        move_lane(transaction, delivery.lane, old, replace(lane, position=delivery.end))
+        turns.append(np.maximum.accumulate(times))
+
+    result.edit_times = _merge_versions(store, transaction, new, repeats)
+    result.posts = list(new.values())
     if len(deliveries) > 1:
         # Lanes take turns by time, each in its own order, so that a reply follows its parent.
         result.posts = [result.posts[at] for at in np.argsort(np.concatenate(turns), kind="stable")]
@@ -95,39 +106,35 @@ def admit(store: Store, transaction: Transaction, deliveries: Sequence[Delivery]
     return result
 
 
-def check_dates(
-    store: Store, place: str, posts: Sequence[Post]
-) -> tuple[list[Post], list[Rejected]]:
-    """Leaves out deletes, and rejects the posts with no time or one that has not come yet."""
-    limit = datetime.fromtimestamp(time.time() + store.settings.future_minutes * 60, UTC)
-    dated, rejected = [], []
-    for post in posts:
-        if post.action == "delete":
-            continue
-        if post.created_at and post.created_at <= limit:
-            dated.append(post)
-        else:
-            rejected.append(_reject(place, post, FUTURE if post.created_at else UNDATED))
-    return dated, rejected
+def _check_positions(deliveries: Sequence[Delivery], lanes: dict[str, Lane]) -> None:
+    for delivery in deliveries:
+        stored = lanes.get(delivery.lane, Lane()).position
+        if delivery.end is not None and stored != delivery.start:
+            raise Fenced(
+                f"{delivery.lane} is at {stored} in the store, not at {delivery.start}: "
+                "another process is writing to this workspace"
+            )
 
 
-def _unseen(
-    store: Store, deliveries: Sequence[Delivery]
-) -> Iterator[tuple[list[Post], NDArray[np.float64], list[Rejected]]]:
-    checked = [check_dates(store, one.lane, one.posts) for one in deliveries]
-    keys = [list(map(post_key, posts)) for posts, _ in checked]
-    distinct = list(set().union(*keys))
-    seen = set(compress(distinct, Marks(store).read(distinct)))
-    for (posts, rejected), lane_keys in zip(checked, keys, strict=True):
-        first: dict[bytes, Post] = {}
-        for key, post in zip(lane_keys, posts, strict=True):
-            if key not in seen:
-                seen.add(key)
-                first[key] = post
-        times = [post.created_at.timestamp() for post in first.values() if post.created_at]
-        yield list(first.values()), np.array(times, float), rejected
+def _merge_versions(
+    store: Store, transaction: Transaction, new: dict[bytes, Post], repeats: dict[bytes, list[Post]]
+) -> dict[bytes, float | None]:
+    """Takes into the new posts their other versions of the same batch. Returns the edits' times."""
+    edit_times, applied = {}, set[bytes]()
+    for key in repeats.keys() | {key for key, post in new.items() if post.action == "edit"}:
+        versions: dict[bytes | int, Post] = {}
+        for number, one in enumerate([new[key], *repeats.get(key, ())]):
+            versions.setdefault(edit_key(one) if one.action == "edit" else number, one)
+        post, edit_times[key] = merged(Version(new[key]), versions.values())
+        # The same object where nothing changed, since its text may have been read ahead.
+        new[key] = new[key] if post == new[key] else post
+        applied.update(name for name in versions if isinstance(name, bytes))
+    store.edits.add_tombstones(transaction, applied)
+    return {key: seconds for key, seconds in edit_times.items() if seconds}
 
 
-def _reject(lane: str, post: Post, reason: str) -> Rejected:
-    place = f"{lane}, post {post.id}" if post.id else lane
-    return Rejected(place, reason, msgspec.json.encode(post).decode())
+def _under_old_ids(store: Store, posts: Sequence[Post]) -> dict[bytes, bytes]:
+    """The marks of Weibo posts that release 0.1 stored under their short ids."""
+    pairs = [keys for post in posts if post.id and len(keys := id_keys(post.platform, post.id)) > 1]
+    marks = store.lookup.marks([old for _, old in pairs])
+    return {key: mark for (key, _), mark in zip(pairs, marks, strict=True) if mark}

@@ -37,11 +37,11 @@ def follow(pipeline: Pipeline, sources: Sequence[Source], stop: threading.Event)
             # The main thread reports these.
             with suppress(RedisError):
                 lane = store.lanes().get(LANE, Lane())
-                if (reached := idle_watermark(lane, fed_at, time.time())) is not None:
-                    pipeline.advance(reached)
+                pipeline.advance(idle_watermark(lane, fed_at, time.time()))
                 store.health.report("worker", f"{socket.gethostname()}:{os.getpid()}", lag=0)
                 metrics.alive("worker")
 
+    pipeline.upkeep.start()
     reviewer = threading.Thread(target=review, name="review", daemon=True)
     reviewer.start()
     try:
@@ -49,6 +49,7 @@ def follow(pipeline: Pipeline, sources: Sequence[Source], stop: threading.Event)
     finally:
         done.set()
         reviewer.join()
+    pipeline.upkeep.finish()
 
 
 def idle_watermark(lane: Lane, fed_at: float, now: float) -> float | None:

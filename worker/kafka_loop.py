@@ -13,7 +13,9 @@ from redis import RedisError
 from ..core import metrics
 from ..core.config import Config
 from ..ingest.kafka import explained
+from ..store.disk.folder import TableError
 from ..store.redis.connection import explain
+from ..store.redis.transaction import Conflict
 from ..store.redis.workspace import Kind
 from ..store.store import Store
 from .kafka_feed import Feed
@@ -25,6 +27,10 @@ log = logging.getLogger(__name__)
 
 REVIEW_SECONDS = 1
 RETRY_SECONDS = 1
+NO_TABLE = (
+    "no table is set, so posts are kept only in Redis, up to post_days and max_posts, and older "
+    "ones are rejected: set `table` under [store] to keep every post"
+)
 
 
 def consume(
@@ -35,9 +41,12 @@ def consume(
     def start_workspace() -> None:
         store.start(kind)
         sync_topics(store, config.topics)
+        pipeline.upkeep.start()
 
     with explained(config.kafka), closing(Feed(config.kafka, store)) as feed:
         start_workspace()
+        if not store.folder():
+            log.warning(NO_TABLE)
         watermark, reviewed_at = Watermark(), 0.0
         while not stop.is_set():
             try:
@@ -55,6 +64,9 @@ def consume(
             except RedisError as error:
                 _go_back(feed, "redis", explain(error))
                 stop.wait(RETRY_SECONDS)
+            except (TableError, Conflict) as error:
+                _go_back(feed, "table", str(error))
+                stop.wait(RETRY_SECONDS)
             except RetriableError as error:
                 _go_back(feed, "kafka", f"Kafka doesn't answer: {error}")
                 stop.wait(RETRY_SECONDS)
@@ -63,8 +75,7 @@ def consume(
 def _review(feed: Feed, watermark: Watermark, store: Store, pipeline: Pipeline) -> None:
     """Moves the watermark and reports. It needs both servers, so it is the health check too."""
     progress = feed.progress()
-    if (complete := watermark.update(list(progress.values()), time.monotonic())) is not None:
-        pipeline.advance(complete)
+    pipeline.advance(watermark.update(list(progress.values()), time.monotonic()))
     lags = {number: progress[number].lag for number in feed.member.assigned()}
     metrics.LAG.clear()
     for number, lag in lags.items():

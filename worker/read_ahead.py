@@ -25,14 +25,16 @@ def read_ahead(
         waiting: list[tuple[Delivery, ReadTexts]] = []
         for delivery in deliveries:
             texts = thread.submit(scorer.read, delivery.posts)
-            waiting.append((delivery, partial(_of_posts, texts, delivery.posts)))
+            waiting.append((delivery, partial(_of_posts, scorer, texts, delivery.posts)))
             if len(waiting) > ahead:
                 yield waiting.pop(0)
         yield from waiting
 
 
 def _of_posts(
-    texts: Future[TextBatch], delivered: Sequence[Post], posts: Sequence[Post]
+    scorer: Scorer, texts: Future[TextBatch], delivered: Sequence[Post], posts: Sequence[Post]
 ) -> TextBatch:
     places = {id(post): place for place, post in enumerate(delivered)}
+    if not all(id(post) in places for post in posts):  # one was merged with another version
+        return scorer.read(posts)
     return texts.result().of_posts(np.array([places[id(post)] for post in posts]))

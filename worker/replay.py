@@ -16,9 +16,8 @@ from ..core.post import Post
 from ..ingest.archives import Archives
 from ..ingest.batch import Batch, Rejected
 from ..models.scorer import Scorer
-from ..store.redis.retention import Keep
 from ..store.store import Store
-from .admission import check_dates
+from .dates import check_dates
 from .pacing import paced
 from .pipeline import Delivery, Pipeline
 from .read_ahead import read_ahead
@@ -44,7 +43,10 @@ class Playback:
     on_bytes: Callable[[int], object] = _nothing
     on_posts: Callable[[int], object] = _nothing
     on_rejected: Callable[[Sequence[Rejected]], object] = _nothing
-    on_expiry: Keep | None = None
+    # Called when every post is in its final state.
+    on_whole: Callable[[], object] = lambda: None
+    # Whether that call needs every post, even where only Redis can hold them.
+    keep_all: bool = False
 
 
 def identity(archives: Archives, scorer: Scorer, config: Config) -> str:
@@ -56,11 +58,15 @@ def identity(archives: Archives, scorer: Scorer, config: Config) -> str:
 def replay(
     store: Store, archives: Archives, scorer: Scorer, config: Config, how: Playback | None = None
 ) -> None:
+    """Scores the archives into the store, and leaves every post sealed in its table."""
     how = how or Playback()
     status = store.status()
     store.start("replay", status.title, status.identity)
     sync_topics(store, config.topics)
     pipeline, alerter = Pipeline(store, scorer), Alerter(store, config)
+    # Like deletes and edits, these wait until the end, unless only Redis could hold the posts.
+    pipeline.upkeep.changes_posts = False
+    pipeline.upkeep.expires_posts = not store.folder() and not how.keep_all
     positions = {name: lane.position for name, lane in store.lanes().items()}
     batches = archives.in_time_order(size=how.batch_size, progress=how.on_bytes)
     if how.speed:
@@ -78,16 +84,17 @@ def replay(
                 lane = store.lanes().get(POSTS)
                 if lane and lane.watermark is not None:
                     alerter.check(until=lane.watermark)
-                    pipeline.advance(lane.watermark, how.on_expiry)
+                pipeline.advance(lane.watermark if lane else None)
                 reviewed_at = time.monotonic()
-        newest = store.status().newest
         alerter.finish()
         changes.seek(0)
         while lines := list(islice(changes, 10_000)):
             pipeline.amend(msgspec.json.Decoder(Post).decode_lines(b"".join(lines)))
-    if newest is not None:
-        pipeline.advance(newest, how.on_expiry)
+    pipeline.upkeep.settle()
+    how.on_whole()
+    pipeline.advance(store.status().newest)
     store.finish()
+    pipeline.upkeep.finish()
 
 
 def _deliveries(

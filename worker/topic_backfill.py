@@ -1,24 +1,22 @@
 """Saves topics, and fills in their past from the stored posts."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 
 from ..core.settings.topics import Topic
-from ..store.columns import flat, keys_of, nested, pairs, with_columns
-from ..store.redis.blocks import Block, Blocks
-from ..store.redis.distinct_counts import with_firsts
+from ..store.columns import flat, nested, pairs, with_columns
+from ..store.redis.distinct_counts import sweep_firsts, with_firsts
 from ..store.redis.rollup_writer import add_rollups
-from ..store.redis.topic_set import TopicSet, spans_until
-from ..store.redis.transaction import Conflict
-from ..store.redis.workspace import Workspace
+from ..store.redis.topic_set import SeriesRule, TopicSet, spans_until
+from ..store.redis.transaction import Conflict, Transaction
+from ..store.rewriting import Progress
 from ..store.store import Store
 from .topic_matching import TopicMatcher
-
-# Called with the number of stored posts gone through, and their total.
-Progress = Callable[[int, int], object]
 
 
 def sync_topics(store: Store, in_file: Sequence[Topic]) -> None:
@@ -39,21 +37,9 @@ def backfill(store: Store, progress: Progress | None = None) -> None:
     due = {n: rule for n, rule in enumerate(rules) if rule.active and not rule.filled}
     if not due:
         return
-    topic_matcher, blocks, done = TopicMatcher(store, due), Blocks(store), set[bytes]()
-    # A second pass takes in replies that arrived before their parent's block was reached.
-    passes = 2
-    while passes:
-        listed = blocks.between()
-        total = sum(block.size for block in listed)
-        reached = sum(block.size for block in listed if block.name in done)
-        with suppress(Conflict):
-            for block, table in blocks.read(one for one in listed if one.name not in done):
-                _fill_block(store, topic_matcher, block, table)
-                done.add(block.name)
-                reached += block.size
-                if progress:
-                    progress(reached, total)
-            passes -= 1
+    _fill(store, due, progress=progress)
+    if store.status().finished:
+        sweep_firsts(store, math.inf)
 
     def edit(topics: TopicSet) -> None:
         expired = store.status().posts_from
@@ -64,18 +50,66 @@ def backfill(store: Store, progress: Progress | None = None) -> None:
     store.topics.change(edit)
 
 
-def _fill_block(
-    space: Workspace, topic_matcher: TopicMatcher, block: Block, table: pa.Table
+def note_late_parents(store: Store, transaction: Transaction, table: pa.Table) -> None:
+    """Notes new posts that are out of order, in a topic that takes in replies.
+
+    Their replies may have been stored already, outside the topic.
+    """
+    if not (threads := _with_replies(store)):
+        return
+    times, (rows, series) = flat(table, "time"), pairs(table)
+    newest = np.maximum.accumulate([store.status().newest or -math.inf, *times[:-1]])
+    parents = rows[np.isin(series, list(threads)) & (times <= newest)[rows]]
+    if len(parents):
+        transaction.update("lowest", "late_parents", {"since": float(times[parents].min())})
+        transaction.call("HINCRBY", "late_parents", "batches", 1)
+
+
+def join_early_replies(store: Store) -> None:
+    """Adds to their topics the replies that arrived before what they answer."""
+    since, batches = store.fetch("late_parents", ["since", "batches"])
+    if since and batches:
+        _fill(store, _with_replies(store), float(since))
+        transaction = store.transaction()
+        transaction.expect("late_parents", {"batches": batches})
+        transaction.remove("late_parents", ["since"])
+        # If more were noted meanwhile, the next round starts from the same time.
+        with suppress(Conflict):
+            transaction.commit(frees_memory=True)
+
+
+def _with_replies(store: Store) -> dict[int, SeriesRule]:
+    rules = enumerate(store.topics.current().series)
+    return {number: rule for number, rule in rules if rule.active and rule.replies}
+
+
+def _fill(
+    store: Store,
+    rules: Mapping[int, SeriesRule],
+    since: float = -math.inf,
+    progress: Progress | None = None,
 ) -> None:
+    """Adds the stored posts to those of these series that they belong in and are not yet in."""
+    change = partial(_with_new_series, store, TopicMatcher(store, rules))
+    replies = any(rule.replies for rule in rules.values())
+    # A reply that is met before its parent has joined needs another pass.
+    while store.rewrite.every_block(change, since=since, recount=False, progress=progress):
+        if not replies:
+            return
+        progress = None
+
+
+def _with_new_series(
+    store: Store, topic_matcher: TopicMatcher, transaction: Transaction, table: pa.Table
+) -> pa.Table | None:
     """Each post lists the series that count it, so doing this twice counts nothing twice."""
     old_rows, old_series = pairs(table)
     rows, series = pairs(topic_matcher.assign(table))
     new = ~np.isin(rows << 32 | series, old_rows << 32 | old_series)
     if not new.any():
-        return
-    transaction = space.transaction()
+        return None
     added = with_columns(table, {"series": nested(rows[new], series[new], len(table))})
-    added = with_firsts(space, transaction, added)
+    added = with_firsts(store, transaction, added)
     add_rollups(transaction, added)
     rows = np.append(old_rows, rows[new])
     order = np.argsort(rows, kind="stable")
@@ -85,6 +119,4 @@ def _fill_block(
         )
         for name in ("series", "firsts")
     }
-    Blocks(space).replace(transaction, block, with_columns(table, joined))
-    topic_matcher.extend_marks(transaction, keys_of(added), added)
-    transaction.commit()
+    return with_columns(table, joined)

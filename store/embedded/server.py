@@ -1,5 +1,6 @@
 """A Valkey server of our own for each data folder, shared by every command that opens it."""
 
+import io
 import os
 import subprocess
 import sys
@@ -15,6 +16,7 @@ from redis import BusyLoadingError, RedisError
 
 from ...core.errors import MoodvaneError
 from ..redis.connection import connect
+from ..redis.workspace import DEFAULT_TABLES
 
 if sys.platform != "win32":
     import fcntl
@@ -58,6 +60,7 @@ def embedded_server(data_dir: Path) -> Iterator[str]:
         fcntl.flock(users, fcntl.LOCK_SH)
         url, keeper = _attach_or_start(folder)
         try:
+            _name_tables(url, data_dir)
             yield url
         finally:
             if _try_lock(users):
@@ -76,6 +79,14 @@ def sole_pipeline(data_dir: Path, workspace: str) -> Iterator[None]:
                 "stop it first, or choose another --workspace"
             )
         yield
+
+
+def _name_tables(url: str, data_dir: Path) -> None:
+    """Tells every client of the server where the tables are. The folder may have been moved."""
+    tables = os.fsencode(data_dir.resolve() / "workspaces")
+    with connect(url) as redis:
+        if redis.get(DEFAULT_TABLES) != tables:
+            redis.set(DEFAULT_TABLES, tables)
 
 
 def _attach_or_start(folder: Path) -> tuple[str, subprocess.Popen[bytes] | None]:
@@ -109,6 +120,7 @@ def _start(folder: Path, lock: IO[str]) -> subprocess.Popen[bytes]:
     socket = Path(tempfile.mkdtemp(prefix="moodvane-", dir=None if short else "/tmp"), "socket")
     lock.truncate(0)
     print(f"unix://{quote(str(socket))}", end="", file=lock, flush=True)
+    _cut_zeros(folder)
     options = {**OPTIONS, "unixsocket": socket}
     keeper = [sys.executable, "-IS", Path(__file__).with_name("keeper.py")]
     keeper += [folder / "users.lock", socket.parent, str(lock.fileno()), server_binary()]
@@ -124,6 +136,23 @@ def _start(folder: Path, lock: IO[str]) -> subprocess.Popen[bytes]:
             pass_fds=[lock.fileno()],
             start_new_session=True,
         )
+
+
+def _cut_zeros(folder: Path) -> None:
+    """Cuts off the zeros that a power cut can leave at the end of the log.
+
+    The server would refuse them, though it does drop a command that was cut short.
+    """
+    for path in folder.glob("appendonlydir/*.incr.aof"):
+        with path.open("r+b") as log:
+            size = end = log.seek(0, os.SEEK_END)
+            while end:
+                start = log.seek(max(0, end - io.DEFAULT_BUFFER_SIZE))
+                end = start + len(log.read(end - start).rstrip(b"\0"))
+                if end > start:
+                    break
+            if end < size:
+                log.truncate(end)
 
 
 def _stop(url: str, folder: Path) -> None:

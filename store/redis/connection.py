@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
+from urllib.parse import parse_qs, urlsplit
 
 import redis
 from redis.backoff import NoBackoff
@@ -19,13 +20,22 @@ def connect(url: str) -> Client:
     """A client for a redis://, rediss:// or unix:// URL. It connects when it is first used."""
     try:
         # No retries: a command whose reply was lost may have run, and only the caller can tell.
-        return redis.Redis.from_url(
+        client = redis.Redis.from_url(
             url,
             protocol=2,
             socket_connect_timeout=5,
             socket_timeout=60,
             retry=Retry(NoBackoff(), 0),
         )
+        # The URL's parameters go to each connection as it is made, which is without any I/O.
+        pool = client.connection_pool
+        pool.connection_class(**pool.connection_kwargs)
+        return client
+    except (TypeError, AttributeError, redis.RedisError) as error:
+        given = ", ".join(parse_qs(urlsplit(url).query))
+        raise MoodvaneError(
+            f"the Redis URL has a parameter that is unknown, or wrong for its scheme: {given}"
+        ) from error
     except ValueError:
         # The library's own message can quote a piece of the password.
         raise MoodvaneError(
@@ -52,7 +62,7 @@ def explain(error: redis.RedisError) -> str:
     if isinstance(error, redis.AuthenticationError):
         return f"Redis refused the password ({said}): give it as redis://:PASSWORD@HOST:PORT"
     if isinstance(error, redis.OutOfMemoryError):
-        return "Redis is out of memory: raise its maxmemory, or lower the limits under [store]"
+        return "Redis is out of memory: raise its maxmemory, or set a table or limits under [store]"
     if "MISCONF" in said:
         return f"Redis can't write its files, so the disk may be full: free some space ({said})"
     if isinstance(error, redis.ConnectionError | redis.TimeoutError):

@@ -48,7 +48,7 @@ def with_firsts(space: Workspace, transaction: Transaction, table: pa.Table) -> 
 
 def sweep_firsts(space: Workspace, cutoff: float) -> None:
     transaction = space.transaction()
-    for day in space.redis.zrangebyscore(space.key("firsts"), "-inf", cutoff // DAY - 1):
+    for day in space.redis.zrangebyscore(space.key("firsts"), "-inf", cutoff / DAY - 1):
         transaction.call("UNLINK", f"firsts:{int(day)}")
         transaction.call("ZREM", "firsts", day)
     transaction.commit(frees_memory=True)

@@ -12,6 +12,8 @@ from .expiry import note_written, written_before
 from .transaction import Transaction
 from .workspace import Workspace
 
+KEYS = ("history", "entries:written", "contexts:written")
+
 
 class History:
     def __init__(self, space: Workspace) -> None:
@@ -40,11 +42,16 @@ class History:
         note_written(transaction, "contexts", appends, newest)
 
     def cut(self, transaction: Transaction, key: bytes, post: Post) -> None:
+        """Takes a post's entry out of every context that it joined."""
         places = [key, *filter(None, context_keys(post))]
         transaction.update("cut", "history", dict.fromkeys(places, key), ENTRY.itemsize)
 
+    def clear(self) -> None:
+        self._space.redis.unlink(*map(self._space.key, KEYS))
+
     def sweep(self, cutoff: float) -> None:
-        for transaction, keys, _ in written_before(self._space, "entries", cutoff):
+        """Removes what is older than the cutoff."""
+        for transaction, keys in written_before(self._space, "entries", cutoff):
             transaction.remove("history", keys)
-        for transaction, keys, _ in written_before(self._space, "contexts", cutoff):
+        for transaction, keys in written_before(self._space, "contexts", cutoff):
             transaction.visit("expire", "history", keys, ENTRY.itemsize, cutoff)

@@ -18,19 +18,17 @@ class Lane(Struct, frozen=True):
     # The times of its latest posts, which later ones may yet confirm.
     unconfirmed: tuple[float, ...] = ()
 
-    def after(self, times: NDArray[np.float64]) -> tuple["Lane", NDArray[np.float64]]:
-        """The lane once these posts are in, and its watermark as each of them arrives."""
+    def after(self, times: NDArray[np.float64]) -> "Lane":
+        """The lane once these posts are in."""
         if not len(times):
-            return self, times
+            return self
         padding = [-np.inf] * (WITNESSES - 1 - len(self.unconfirmed))
         run = np.concatenate([padding, self.unconfirmed, times])
         confirmed = np.minimum.reduce([run[at : at + len(times)] for at in range(WITNESSES)])
-        marks = np.maximum.accumulate(confirmed)
-        if self.watermark is not None:
-            marks = np.maximum(marks, self.watermark)
-        watermark = float(marks[-1]) if np.isfinite(marks[-1]) else None
+        reached = confirmed.max(initial=-np.inf if self.watermark is None else self.watermark)
+        watermark = float(reached) if np.isfinite(reached) else None
         unconfirmed = (*self.unconfirmed, *times[-WITNESSES:].tolist())[1 - WITNESSES :]
-        return Lane(self.position, watermark, unconfirmed), marks
+        return Lane(self.position, watermark, unconfirmed)
 
 
 def read_lanes(space: Workspace) -> dict[str, Lane]:

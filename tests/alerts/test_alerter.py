@@ -16,7 +16,7 @@ from moodvane.core.config import Config
 from moodvane.core.post import Original
 from moodvane.core.settings.alerts import AlertSettings, ChannelSettings
 from moodvane.core.settings.topics import Topic
-from moodvane.store.redis.forgetting import forget
+from moodvane.store.forgetting import forget
 from moodvane.store.redis.incidents import Incidents
 from moodvane.store.redis.outbox import Outbox
 from moodvane.worker.topic_backfill import save_topic

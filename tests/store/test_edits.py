@@ -6,9 +6,11 @@ from redis_server import fill
 from moodvane.core.errors import MoodvaneError
 from moodvane.core.history import ENTRY
 from moodvane.core.post import Original, post_key
-from moodvane.store.redis.forgetting import forget
+from moodvane.store.forgetting import forget
 from moodvane.store.redis.health import DeadLetter
 from moodvane.store.search import Selection
+
+pytestmark = pytest.mark.usefixtures("either_place")
 
 
 def remembered(store):
@@ -82,7 +84,7 @@ def test_forget_removes_the_words_wherever_they_were_carried(store, who):
         store.edits.correct(post_key(one), "neutral")
     store.health.add_rejects([DeadLetter("here", "bad", f'{{"id": 1, "by": "u1", {secret}', 0)])
 
-    assert forget(store, **who) == 1
+    assert forget(store, **who) == (1, 3)
     assert [one.id for one in stored(store)] == ["2", "3", "4", "5"]
     assert "quokka" not in f"{stored(store)} {store.edits.corrections()} {dump(store)}"
     assert store.posts.search(Selection(query="quokka")).total == 0

@@ -7,8 +7,9 @@ from redis_server import fill
 from moodvane.core.errors import MoodvaneError
 from moodvane.core.matcher import Matcher
 from moodvane.core.post import Original, Post, id_key
-from moodvane.store.redis.blocks import Blocks
 from moodvane.store.search import Selection
+
+pytestmark = pytest.mark.usefixtures("either_place")
 
 
 @pytest.fixture
@@ -77,7 +78,7 @@ def test_busiest_hashtags_are_counted_or_with_many_posts_estimated(store, monkey
     fill(store, [post(n, n, texts[n % 4]) for n in range(80)], batch_size=8)
     assert store.posts.hashtags(Selection(), 2) == [("one", 60), ("two", 20)]
     monkeypatch.setattr("moodvane.store.posts.HASHTAG_SAMPLE", 30)
-    assert store.posts.hashtags(Selection(), 1) == [("one", 60)]
+    assert store.posts.hashtags(Selection(), 1) == [("one", pytest.approx(60, abs=12))]
 
 
 def test_a_reader_is_not_disturbed_by_a_merge(store):
@@ -86,7 +87,7 @@ def test_a_reader_is_not_disturbed_by_a_merge(store):
     reading = store.posts.scan(Selection())
     seen = next(reading)
     fill(store, posts[15:], batch_size=1)
-    assert len(Blocks(store).between()) == 1
+    assert len(store.blocks.between()) == 1
     assert [one.id for one in sum(reading, seen)] == [one.id for one in posts[:15]]
 
 

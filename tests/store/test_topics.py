@@ -6,6 +6,8 @@ from moodvane.core.errors import MoodvaneError
 from moodvane.core.settings.topics import Topic
 from moodvane.worker.topic_backfill import save_topic, sync_topics
 
+pytestmark = pytest.mark.usefixtures("either_place")
+
 
 def listed(store):
     return {one.name: (one.topic.query, one.origin) for one in store.topics.all()}

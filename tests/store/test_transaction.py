@@ -43,7 +43,7 @@ def test_a_redis_that_evicts_is_refused(store):
 def test_a_lanes_watermark_does_not_depend_on_batches(batches):
     lane = Lane()
     for batch in batches:
-        lane, _ = lane.after(np.array(batch))
+        lane = lane.after(np.array(batch))
     times = [time for batch in batches for time in batch]
     runs = [times[at : at + WITNESSES] for at in range(len(times) - WITNESSES + 1)]
     assert lane.watermark == max(map(min, runs), default=None)

@@ -22,7 +22,7 @@ from moodvane.models import PRETRAINED, load
 from moodvane.store.redis.positions import Lane
 from moodvane.store.redis.workspace import Counts
 from moodvane.store.search import Selection
-from moodvane.worker.admission import FUTURE, TOO_LATE, UNDATED
+from moodvane.worker.dates import ANCIENT, FUTURE, UNDATED
 from moodvane.worker.embedded import idle_watermark
 from moodvane.worker.pipeline import Delivery, Fenced, Pipeline
 from moodvane.worker.topic_backfill import save_topic, sync_topics
@@ -136,12 +136,19 @@ def test_a_full_redis_takes_none_of_a_batch(pipeline, store):
 
 def test_every_row_is_accounted_for(pipeline, store):
     now = [post(n, 20 * DAY) for n in range(5)]
-    future = post("future", time.time() - START + DAY)
-    rows = [*now, now[0], post("late"), future, Post("undated"), post("gone", action="delete")]
+    future = post("future", time.time() - START + 2 * DAY)
+    rows = [
+        *now,
+        now[0],
+        post("zero", -START),
+        future,
+        Post("undated"),
+        post("gone", action="delete"),
+    ]
     counts = pipeline.process([Delivery("p0", rows, ignored=2)])
     assert counts == store.status().counts == Counts(12, 5, duplicate=1, rejected=3, ignored=3)
-    assert store.health.reasons() == {TOO_LATE: 1, FUTURE: 1, UNDATED: 1}
-    assert "post late" in store.health.rejects()[0].place
+    assert store.health.reasons() == {ANCIENT: 1, FUTURE: 1, UNDATED: 1}
+    assert "post zero" in store.health.rejects()[-1].place
 
 
 def test_one_wild_date_moves_no_watermark(pipeline, store):
@@ -153,11 +160,6 @@ def test_one_wild_date_moves_no_watermark(pipeline, store):
     assert store.status().counts.accepted == 41
     pipeline.process([Delivery("p0", [post(f"later{n}", 300 * DAY) for n in range(5)])])
     assert store.lanes()["p0"].watermark == START + 300 * DAY
-
-
-def test_lateness_is_judged_by_a_posts_own_lane(pipeline):
-    pipeline.process([Delivery("fast", [post(n, 90 * DAY) for n in range(9)])])
-    assert pipeline.process([Delivery("slow", [post("old")])]).accepted == 1
 
 
 def test_a_reply_finds_its_parent_in_another_lane_of_the_batch(pipeline, store):

@@ -1,0 +1,1 @@
+"""The posts on disk: Parquet files in a folder or a bucket, published as a Delta Lake table."""
