@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from msgspec import Struct, convert
+from msgspec import Struct
 
-from ..core.post import Label
+from ..core.post import Emotion, Genre, Label, Sentiment
 from ..core.settings.models import ModelSettings
 from ..models import load
 from .opening import PathLike, settings
@@ -27,6 +27,10 @@ class ScoreRow(Struct):
     negative: float | None
     neutral: float | None
     positive: float | None
+    emotion: Emotion | None
+    genre: Genre | None
+    # Toward the target, if one was given.
+    toward: Sentiment | None
 
 
 @lru_cache(maxsize=2)
@@ -35,20 +39,33 @@ def scorer_for(models: ModelSettings) -> Scorer:
     return load(models.folder, en=models.en, zh=models.zh)
 
 
-def score_rows(texts: Iterable[str | None], models: ModelSettings) -> list[ScoreRow]:
-    return convert(scorer_for(models).score(texts), list[ScoreRow], from_attributes=True)
+def score_rows(
+    texts: Iterable[str | None], models: ModelSettings, toward: str | None = None
+) -> list[ScoreRow]:
+    return [
+        ScoreRow(p.language, p.label, p.negative, p.neutral, p.positive, p.emotion, p.genre, aimed)
+        for p in scorer_for(models).score(texts, toward or "")
+        for aimed in [p.toward.get(toward or "")]
+    ]
 
 
 def score(
-    texts: Iterable[str | None], *, model: PathLike | None = None, config: PathLike | None = None
+    texts: Iterable[str | None],
+    *,
+    toward: str | None = None,
+    model: PathLike | None = None,
+    config: PathLike | None = None,
 ) -> pd.DataFrame:
     """Scores each text by itself, and returns a row for each, on the same index as a Series.
 
-    A missing text is left unscored. `model` is a model folder, for its own language.
+    A missing text is left unscored. With `toward`, a word or phrase, the `toward_` columns give
+    the sentiment toward it. `model` is a model folder, for its own language.
     """
     import pandas as pd
 
     from .frames import frame_of
 
-    frame = frame_of([score_rows(texts, settings(config, model=model).models)], ScoreRow)
+    frame = frame_of([score_rows(texts, settings(config, model=model).models, toward)], ScoreRow)
+    if not toward:
+        frame = frame.drop(columns=frame.filter(like="toward_"))
     return frame.set_axis(texts.index) if isinstance(texts, pd.Series) else frame

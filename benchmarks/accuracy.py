@@ -7,12 +7,12 @@ import numpy as np
 from snownlp import SnowNLP
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
-from moodvane.cli.distil import data_in
+from moodvane.api.labelled import data_in
 from moodvane.core.post import LABELS
 from moodvane.models import load_models
 from moodvane.models.evaluation import evaluate, measure
 from moodvane.models.examples import classes_of
-from moodvane.models.model import softmax
+from moodvane.models.probabilities import softmax
 from moodvane.models.recipe.stages import Recipe
 
 from .peers import DATA

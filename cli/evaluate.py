@@ -4,7 +4,8 @@ import argparse
 
 import msgspec
 
-from .labelled import judge, read_examples, report
+from ..models.evaluation import judge
+from .labelled import read_examples, report
 from .model_options import add_model_arguments, chosen_models
 from .reading import add_reading_arguments
 

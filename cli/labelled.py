@@ -1,45 +1,16 @@
 """What `train` and `evaluate` share: reading labelled files, and printing figures."""
 
 import argparse
-import sys
-from collections import Counter
-from collections.abc import Sequence
-from pathlib import Path
 
-from ..core.errors import MoodvaneError
+from ..api.labelled import examples_in
 from ..core.text import printable
-from ..ingest.labelled import read_labelled
-from ..ingest.options import ReadOptions
-from ..models.evaluation import Evaluation, ScoreFigures, evaluate, evaluate_scores
-from ..models.examples import Example, has_scores_only, tidy
-from ..models.model import Model
+from ..models.evaluation import Evaluation, ScoreFigures
+from ..models.examples import Example
 from .reading import reading_options
 
 
 def read_examples(args: argparse.Namespace) -> list[Example]:
     return examples_in(args.files, reading_options(args))
-
-
-def examples_in(files: Sequence[str | Path], options: ReadOptions) -> list[Example]:
-    found = read_labelled(files, options)
-    places = {row.reason: row.place for row in reversed(found.rejected)}
-    for reason, count in Counter(row.reason for row in found.rejected).items():
-        print(f"left out {count:,} rows: {reason} (first at {places[reason]})", file=sys.stderr)
-    examples = tidy([Example(row.post, row.label, row.score, row.target) for row in found.rows])
-    if has_scores_only(examples) and not all(abs(e.score or 0) <= 1 for e in examples):
-        raise MoodvaneError(
-            "scores must be from -1 to 1: rescale them, or read them as classes with "
-            "--map label=COLUMN"
-        )
-    return examples
-
-
-def judge(
-    models: dict[str, Model], examples: list[Example], context: bool = True
-) -> Evaluation | ScoreFigures:
-    if has_scores_only(examples):
-        return evaluate_scores(models, examples)
-    return evaluate(models, examples, context)
 
 
 def headline(result: Evaluation | ScoreFigures) -> str:

@@ -1,16 +1,15 @@
 """`moodvane train`: a new model from labelled posts, or an existing one adapted to them."""
 
 import argparse
-import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
 
 from ..core.errors import MoodvaneError
 from ..models import model_folder
-from ..models.examples import Example, split
-from ..models.model import Model
-from .labelled import headline, judge, read_examples
+from ..models.examples import Example
+from .labelled import headline, read_examples
 from .reading import add_reading_arguments
 
 MOST_EPOCHS = 1000
@@ -38,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=float,
         default=0.15,
         metavar="SHARE",
-        help="the share of posts to measure on (0.15); a new model then learns from them too",
+        help="the share of posts to measure on (0.15); the model then learns from them too",
     )
     parser.add_argument("--epochs", type=int, metavar="N", help="default: by the number of posts")
     parser.add_argument("--seed", type=int, default=0)
@@ -47,47 +46,34 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from ..models.training.adapt import adapt
+    from ..models.training.held_out import train_and_measure
     from ..models.training.start import joined, read_embeddings
-    from ..models.training.train import LEAST_EXAMPLES, adapt, train
+    from ..models.training.train import train
 
     base = model_folder(args.base) if args.base else None
     _check(args, base)
     vectors = joined(list(map(read_embeddings, args.embeddings))) if args.embeddings else None
-    examples = read_examples(args)
-    rest, held_out = split(examples, args.held_out)
-    if not _marked(held_out) or _marked(rest) < 2 * LEAST_EXAMPLES:
-        rest, held_out = examples, []
 
-    results = {}
+    def fit(examples: Sequence[Example], folder: Path) -> None:
+        if base:
+            return adapt(examples, folder, base, args.seed, args.epochs)
+        return train(examples, args.arch, folder, args.seed, vectors, args.epochs)
 
-    def measure(name: str, folder: Path) -> None:
-        if held_out:
-            model = Model(folder)
-            results[name] = judge({model.manifest.language: model}, held_out)
-
-    if base:
-        measure("before", base)
-        adapt(rest, base, args.out, args.seed, args.epochs)
-        measure("after", args.out)
-    else:
-        if held_out:
-            train(rest, args.arch, args.out, args.seed, vectors, args.epochs)
-            # A class too rare to be in the rest could not be judged.
-            learnt = {"", *(example.label for example in rest)}
-            held_out = [example for example in held_out if example.label in learnt]
-            measure("held out", args.out)
-            print("training again, on the held-out posts too", file=sys.stderr)
-        train(examples, args.arch, args.out, args.seed, vectors, args.epochs)
+    measured = train_and_measure(fit, read_examples(args), args.held_out, args.out, base)
     if args.json:
-        print(msgspec.json.encode({"model": str(args.out), **results}).decode())
+        result = {"model": str(args.out), **measured.figures, "ordinary": measured.ordinary}
+        print(msgspec.json.encode(result).decode())
         return
-    for name, result in results.items():
-        print(f"{name:>8}: {headline(result)} on {result.posts:,} held-out posts")
+    for name, figures in measured.figures.items():
+        print(f"{name:>8}: {headline(figures)} on {figures.posts:,} held-out posts")
+    if measured.ordinary:
+        print(
+            f"Most of these labels correct the model, so {measured.ordinary:,} of those posts are "
+            "ordinary ones, which it is taken to have had right.\nFor its true accuracy, run "
+            "`moodvane evaluate` on posts that were labelled at random."
+        )
     print(f"Wrote {args.out}. Use it with --model {args.out}")
-
-
-def _marked(examples: list[Example]) -> int:
-    return sum(bool(example.label) or example.score is not None for example in examples)
 
 
 def _check(args: argparse.Namespace, base: Path | None) -> None:

@@ -8,8 +8,9 @@ from typing import TypeVar
 
 from xxhash import xxh3_64_intdigest
 
+from .nearest_words import nearest_words
 from .post import Post
-from .text import HAN, hops
+from .text import HAN
 
 P = TypeVar("P", bound=Post)
 
@@ -26,28 +27,21 @@ _ASCII_SIGNS = bytes(code for code in range(128) if not chr(code).islower())
 
 def copy_key(post: Post) -> int:
     """A 64-bit number that near copies share. A repost without words shares its original's."""
-    return (
-        _text_key(post.text)
-        or _text_key(post.original.text if post.original else post.parent_text)
-        or xxh3_64_intdigest(f"{post.parent_id}\0{post.text}".encode())
-    )
+    letters = _letters(nearest_words(post, _letters))
+    return xxh3_64_intdigest(letters or f"{post.parent_id}\0{post.text}".encode())
 
 
 @lru_cache(maxsize=1024)
-def _text_key(text: str) -> int:
-    """Of the nearest words in a repost chain, or 0 if it has none."""
-    for hop in hops(text):
-        words = _TRIMMINGS.sub("", hop.lower())
-        words = words if words.isascii() else _OTHER_SIGNS.sub("", words)
-        if letters := words.encode().translate(None, _ASCII_SIGNS):
-            return xxh3_64_intdigest(letters[:START_BYTES])
-    return 0
+def _letters(text: str) -> bytes:
+    """The start of a text, without what copies differ in."""
+    words = _TRIMMINGS.sub("", text.lower())
+    words = words if words.isascii() else _OTHER_SIGNS.sub("", words)
+    return words.encode().translate(None, _ASCII_SIGNS)[:START_BYTES]
 
 
 def said(post: Post) -> str:
-    """The author's own words or, for a repost without any, those that it passes on."""
-    texts = [*hops(post.text), post.original.text if post.original else post.parent_text]
-    return next(filter(_text_key, texts), post.text).strip()
+    """The text to quote for a post: its nearest words, or all of it if it has only signs."""
+    return (nearest_words(post, _letters) or post.text).strip()
 
 
 def fold_copies(posts: Iterable[P]) -> list[tuple[P, int]]:

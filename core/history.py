@@ -7,6 +7,7 @@ order of arrival. A post's own key holds its one entry.
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import NDArray
 from xxhash import xxh3_64_digest
 
 from .post import Post
@@ -15,21 +16,42 @@ from .text import hashtags, own_words
 WINDOW = 16
 ENTRY_WORDS = 26
 MAX_HASHTAGS = 3
+# A probability of 1, as an entry keeps it.
+CERTAIN = 65_535
+
+# A post's contexts fill a row of slots: its parent, its root, then three windows of posts.
+PARENT, ROOT = 0, 1
+LINKS = slice(PARENT, ROOT + 1)
+SLOTS = 2 + 3 * WINDOW
+# The slots of each context. The conversation takes in the parent and the root.
+KINDS = {
+    "conversation": slice(0, 2 + WINDOW),
+    "author": slice(2 + WINDOW, 2 + 2 * WINDOW),
+    "hashtag": slice(2 + 2 * WINDOW, SLOTS),
+}
 
 # Entries have one size, so that Redis trims them with a slice and numpy reads them in place.
 ENTRY = np.dtype(
     [
         ("post", "<u8"),  # the bytes of post_key
         ("time", "<f8"),  # Unix seconds
-        ("model", "<u4"),  # whose vocabulary `words` is in
+        ("model", "<u2"),  # whose vocabulary `words` is in, and who gave the next two
+        ("emotion", "i1"),  # an index into EMOTIONS, or -1
+        ("genre", "i1"),  # an index into GENRES, or -1
         ("language", "S2"),
-        ("scores", "<u2", 3),  # context-free probabilities, out of 65,535
+        ("scores", "<u2", 3),  # context-free probabilities, out of CERTAIN
         ("words", "<u2", ENTRY_WORDS),
     ]
 )
 
 # Given keys, returns what each one holds.
 Recall = Callable[[list[bytes]], list[bytes | None]]
+
+
+def probabilities_of(entries: NDArray[np.void]) -> NDArray[np.float32]:
+    """Each entry's context-free probabilities, NaN where it is unscored."""
+    scores = entries["scores"] / np.float32(CERTAIN)
+    return np.where(scores.any(axis=1, keepdims=True), scores, np.float32("nan"))
 
 
 def context_key(kind: str, platform: str, name: str) -> bytes:

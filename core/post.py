@@ -1,9 +1,9 @@
 """The post, as it travels from a reader through Kafka to the store."""
 
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Literal, get_args
 
-from msgspec import Struct
+from msgspec import Struct, field
 from xxhash import xxh3_64_digest
 
 from .durations import DAY
@@ -17,6 +17,11 @@ Label = Literal["negative", "neutral", "positive"]
 LABELS: tuple[Label, Label, Label] = ("negative", "neutral", "positive")
 # What posts are counted under.
 CLASSES = (*LABELS, "unscored")
+
+Emotion = Literal["anger", "fear", "sadness", "joy", "surprise"]
+EMOTIONS: tuple[Emotion, ...] = get_args(Emotion)
+Genre = Literal["personal", "news", "promotion"]
+GENRES: tuple[Genre, ...] = get_args(Genre)
 
 Kind = Literal["post", "reply", "repost", "quote"]
 Action = Literal["create", "edit", "delete"]
@@ -65,8 +70,17 @@ class Post(Struct, omit_defaults=True, gc=False):
     version: int = RECORD_VERSION
 
 
+class Sentiment(Struct, gc=False):
+    """A label with its probabilities. All are null for an unscored post."""
+
+    label: Label | None
+    negative: float | None
+    neutral: float | None
+    positive: float | None
+
+
 class ScoredPost(Post, kw_only=True):
-    """A post with its sentiment. The label and probabilities are null when it is unscored."""
+    """A post with the mood of its whole text, which is null when it is unscored."""
 
     language: str
     label: Label | None
@@ -74,6 +88,11 @@ class ScoredPost(Post, kw_only=True):
     neutral: float | None
     positive: float | None
     topics: list[str]
+    # Its sentiment toward each of its topics, or toward the target that was asked about.
+    # These defaults are functions so that, unlike a Post's, they are written out in JSON.
+    toward: dict[str, Sentiment] = field(default_factory=lambda: {})
+    emotion: Emotion | None = field(default_factory=lambda: None)
+    genre: Genre | None = field(default_factory=lambda: None)
 
 
 def id_key(platform: str, post_id: str) -> bytes:

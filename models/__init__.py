@@ -28,19 +28,27 @@ def load(model: str | Path | None = None, *, en: str | Path = "", zh: str | Path
 def load_models(
     model: str | Path | None = None, *, en: str | Path = "", zh: str | Path = ""
 ) -> dict[str, Model]:
-    from .model import Model
-
+    """The model of each language: the shipped one, unless a folder is named."""
     models = {}
     for language, folder in {"en": en, "zh": zh}.items():
-        models[language] = Model(Path(folder or PRETRAINED / language))
+        models[language] = open_model(Path(folder or PRETRAINED / language))
         if (found := models[language].manifest.language) != language:
             raise MoodvaneError(f"{folder} is a model for {found}, but is set for {language}")
     if not model:
         return models
-    chosen = Model(model_folder(model))
+    chosen = open_model(model_folder(model))
     # A model with classes of its own can't share the work with a model of sentiment.
     others = models if set(chosen.manifest.labels) <= set(LABELS) else {}
     return others | {chosen.manifest.language: chosen}
+
+
+def open_model(folder: Path) -> Model:
+    """The model in a folder. If it has no toward network, it borrows the shipped one."""
+    from .model import Model
+
+    model = Model(folder)
+    model.toward = model.toward or Model(PRETRAINED / model.manifest.language).toward
+    return model
 
 
 def model_folder(name: str | Path) -> Path:

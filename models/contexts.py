@@ -1,4 +1,20 @@
-"""Who is in each post's contexts. Training, evaluation and the worker all ask `build_contexts`."""
+"""Finds the earlier posts that make up each post's contexts, for training and serving alike.
+
+Every post that a batch may need is a row of one pool, and a post's contexts are a row of slots
+that point into it. Say that history holds post H of author X, and that the batch is A by X, B by
+Y in answer to A, and C by X:
+
+    pool row    0      1   2   3   4
+    entry       empty  A   B   C   H
+
+    post   parent  root  conversation  author  hashtag
+    A      0       0     0 0 ...       4 0 ... 0 ...
+    B      1       1     1 0 ...       0 0 ... 0 ...
+    C      0       0     0 0 ...       1 4 ... 0 ...
+
+The windows come from lining up each key's entries in order of arrival. X's line is 4 1 3, and
+C's window is what stands before it there, latest first.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -7,21 +23,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.durations import DAY
-from ..core.history import ENTRY, WINDOW, Recall, context_keys, conversation_of
+from ..core.history import (
+    ENTRY,
+    LINKS,
+    SLOTS,
+    WINDOW,
+    Recall,
+    context_keys,
+    conversation_of,
+    probabilities_of,
+)
 from ..core.post import Post, id_key, post_key
-from .model import Floats, Model
+from .model import Model
+from .probabilities import Floats
+from .runs import Ints
 from .text_batch import NONE, TextBatch
 
-Ints = NDArray[np.int64]
-
-PARENT, ROOT = 0, 1
-SLOTS = 2 + 3 * WINDOW
-# The columns of each context. The conversation takes in the parent and the root.
-KINDS = {
-    "conversation": slice(0, 2 + WINDOW),
-    "author": slice(2 + WINDOW, 2 + 2 * WINDOW),
-    "hashtag": slice(2 + 2 * WINDOW, SLOTS),
-}
 MAX_AGE = 7 * DAY
 _NO_KEY = bytes(8)
 
@@ -41,8 +58,7 @@ class Contexts:
 
     def alone(self) -> Floats:
         """Each post's context-free probabilities, NaN where it is unscored."""
-        scores = self.entries["scores"] / np.float32(65_535)
-        return np.where(scores.any(axis=1, keepdims=True), scores, np.float32("nan"))
+        return probabilities_of(self.entries)
 
     def inputs(self, members: Ints, chosen: Ints, model: Model) -> tuple[Floats, NDArray[np.int32]]:
         """The summaries and keywords of the chosen posts."""
@@ -56,7 +72,7 @@ class Contexts:
 def build_contexts(
     posts: Sequence[Post], texts: TextBatch, recall: Recall | None, max_age: float = MAX_AGE
 ) -> Contexts:
-    """A context holds posts that arrived earlier, in this batch or before, and aren't dated later.
+    """Fill each post's slots with posts that arrived earlier and aren't dated later.
 
     Without `recall` there is no history, and a post has only what its own record carries.
     """
@@ -75,11 +91,11 @@ def build_contexts(
     carried = texts.entries[in_record[in_record != NONE]]
     carried["post"], carried["time"] = links[in_record != NONE], times[in_record.nonzero()[0]]
     members = np.zeros((len(posts), SLOTS), np.int64)
-    members[:, :2][in_record != NONE] = 1 + len(own) + np.arange(len(carried))
+    members[:, LINKS][in_record != NONE] = 1 + len(own) + np.arange(len(carried))
     contexts = Contexts(keys, _joined(bytes(ENTRY.itemsize), own, carried), members)
     if recall is not None:
         wanted = np.where(in_record == NONE, links, 0)
-        scored = np.flatnonzero(~np.isnan(texts.probabilities[texts.own, 0]))
+        scored = np.flatnonzero(texts.entries["scores"][texts.own].any(axis=1))
         _add_history(contexts, posts, scored, wanted, recall)
         age = times[:, None] - np.ascontiguousarray(contexts.pool["time"])[members]
         members[(age < 0) | (age > max_age)] = 0
@@ -138,7 +154,7 @@ def _add_history(
     in_batch = np.full(len(held), len(posts) + 1)
     in_batch[place[linked]] = rows[linked]
     found = np.where(in_batch[link_ids] < rows[:, None], in_batch[link_ids], recalled[link_ids])
-    contexts.members[:, :2][links != 0] = found[links != 0]
+    contexts.members[:, LINKS][links != 0] = found[links != 0]
 
     # Line up each key's entries in order of arrival: a post's context is those just before it.
     line_ids = np.concatenate([held_ids, asked_ids])
@@ -147,7 +163,7 @@ def _add_history(
     position = np.argsort(order)[len(held_ids) :]
     starts = np.searchsorted(line_ids[order], np.arange(len(held) + 1))
     ahead = np.where(asked_ids == 0, 0, position - starts[asked_ids])
-    contexts.members[scored, 2:] = _windows(line, position, ahead, key_counts)
+    contexts.members[scored, LINKS.stop :] = _windows(line, position, ahead, key_counts)
 
     joined = np.unique(asked_ids[asked_ids != 0])
     ends = starts[joined + 1]
@@ -176,12 +192,12 @@ def _inherit(contexts: Contexts, reposts: list[int]) -> None:
     """Give bare reposts the words and scores of their parent, or else of their root."""
     has_words = (contexts.pool["language"] != b"").tolist()
     sources: dict[int, int] = {}
-    for index, links in zip(reposts, contexts.members[reposts, :2].tolist(), strict=True):
+    for index, links in zip(reposts, contexts.members[reposts, LINKS].tolist(), strict=True):
         # In order, since the parent may be a bare repost of this same batch.
         for row in links:
             if has_words[row := sources.get(row, row)]:
                 sources[index + 1] = row
                 break
-    for name in ("model", "language", "scores", "words"):
+    for name in ("model", "emotion", "genre", "language", "scores", "words"):
         column = contexts.pool[name]
         column[list(sources)] = column[list(sources.values())]

@@ -8,11 +8,12 @@ from msgspec.structs import asdict
 from numpy.typing import NDArray
 
 from ..core.errors import MoodvaneError
-from ..core.history import no_history
+from ..core.history import KINDS, no_history, probabilities_of
 from ..core.post import LABELS
-from .contexts import KINDS, build_contexts
-from .examples import Example, classes_of
-from .model import Floats, Model, softmax
+from .contexts import build_contexts
+from .examples import Example, check_classes, classes_of, has_scores_only
+from .model import Model
+from .probabilities import Floats, softmax
 from .regression import towards
 from .scorer import Scorer
 from .text_batch import NONE, TextBatch
@@ -110,48 +111,65 @@ def measure(truth: NDArray[np.int64], probabilities: Floats, classes: Sequence[s
 def evaluate(
     models: Mapping[str, Model], examples: Sequence[Example], context: bool = True
 ) -> Evaluation:
-    """Measure models as they are served. Only the classes that the examples use are judged."""
+    """Measure models as they are served, toward each example's target if it has one.
+
+    Only the classes that the examples use are judged.
+    """
     known = list(dict.fromkeys(name for model in models.values() for name in model.manifest.labels))
     servable = set(known) <= set(LABELS)
     known = list(LABELS) if servable else known
     classes = classes_of(examples)
     if not classes:
         raise MoodvaneError("no post has a label")
-    if strange := [name for name in classes if name not in known]:
-        raise MoodvaneError(
-            f"the labels {', '.join(strange[:8])} are not among the model's classes "
-            f"({', '.join(known)}): rename them in the file"
-        )
+    check_classes(examples, known)
     classes = classes if len(classes) > 1 else known
     rows = np.flatnonzero([bool(example.label) for example in examples])
     truth = np.array([classes.index(examples[row].label) for row in rows.tolist()])
     columns = [known.index(name) for name in classes]
 
-    def judge(probabilities: Floats, among: NDArray[np.bool_] | slice = slice(None)) -> Figures:
+    def figures(probabilities: Floats, among: NDArray[np.bool_] | slice = slice(None)) -> Figures:
         return measure(truth[among], probabilities[rows][among][:, columns].clip(min=1e-9), classes)
 
     posts = [example.post for example in examples]
     if not servable:
         (model,) = models.values()
-        return Evaluation(**asdict(judge(_own_classes(model, TextBatch(posts, {})))))
+        return Evaluation(**asdict(figures(_own_classes(model, TextBatch(posts, {})))))
     texts = TextBatch(posts, models)
     contexts = build_contexts(posts, texts, no_history)
-    alone = contexts.alone()
+    scorer, targets = Scorer(models), [example.target for example in examples]
+    alone = scorer.toward_targets(texts, contexts.alone(), targets)
     if not context:
-        return Evaluation(**asdict(judge(alone)))
+        return Evaluation(**asdict(figures(alone)))
 
     gains, informed = {}, alone
     for kind, slots in {**KINDS, "all": slice(None)}.items():
         members = np.zeros_like(contexts.members)
         members[:, slots] = contexts.members[:, slots]
         if (present := np.count_nonzero(members[rows], axis=1) > 0).any():
-            informed = Scorer(models).in_context(texts, contexts, members)
+            mood = scorer.in_context(texts, contexts, members)
+            informed = scorer.toward_targets(texts, mood, targets)
             gains[kind] = Gain(
                 int(present.sum()),
-                round(judge(informed).macro_f1 - judge(alone).macro_f1, 2),
-                round(judge(informed, present).macro_f1 - judge(alone, present).macro_f1, 2),
+                round(figures(informed).macro_f1 - figures(alone).macro_f1, 2),
+                round(figures(informed, present).macro_f1 - figures(alone, present).macro_f1, 2),
             )
-    return Evaluation(**asdict(judge(informed)), gains=gains)
+    return Evaluation(**asdict(figures(informed)), gains=gains)
+
+
+def served_probabilities(models: Mapping[str, Model], examples: Sequence[Example]) -> Floats:
+    """What each example gets without context, toward its target if it has one."""
+    texts = TextBatch([example.post for example in examples], models)
+    mood = probabilities_of(texts.entries[texts.spoken])
+    return Scorer(models).toward_targets(texts, mood, [example.target for example in examples])
+
+
+def judge(
+    models: Mapping[str, Model], examples: Sequence[Example], context: bool = True
+) -> Evaluation | ScoreFigures:
+    """Measure models on the examples' labels or, where they have none, on their scores."""
+    if has_scores_only(examples):
+        return evaluate_scores(models, examples)
+    return evaluate(models, examples, context)
 
 
 def measure_scores(truth: Floats, scores: Floats) -> ScoreFigures:

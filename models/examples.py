@@ -5,8 +5,12 @@ from typing import NamedTuple
 
 from xxhash import xxh3_64_intdigest
 
+from ..core.errors import MoodvaneError
+from ..core.history import conversation_of
+from ..core.nearest_words import nearest_words
 from ..core.post import LABELS, Post
 from ..core.text import fold
+from .tokenize import words
 
 _SPELLINGS = {
     "negative": ("neg", "负面", "负向", "消极", "负", "差评"),
@@ -57,10 +61,36 @@ def has_scores_only(examples: Sequence[Example]) -> bool:
     return not classes_of(examples) and any(example.score is not None for example in examples)
 
 
+def is_marked(example: Example) -> bool:
+    return bool(example.label) or example.score is not None
+
+
+def check_classes(examples: Sequence[Example], known: Sequence[str]) -> None:
+    if strange := [name for name in classes_of(examples) if name not in known]:
+        raise MoodvaneError(
+            f"the labels {', '.join(strange[:8])} are not among the model's classes "
+            f"({', '.join(known)}): rename them in the file"
+        )
+
+
+def in_share(example: Example, share: float) -> bool:
+    """Whether an example is in a fixed share of all, which takes whole threads or authors."""
+    post = example.post
+    group = post.conversation_id or post.author or fold(post.text)
+    return xxh3_64_intdigest(group.encode()) < share * 2**64
+
+
 def split(examples: Sequence[Example], share: float) -> tuple[list[Example], list[Example]]:
-    """The rest, and a held-out share. A thread, an author or a text is never on both sides."""
-    parts: tuple[list[Example], list[Example]] = ([], [])
-    for example in examples:
-        group = example.post.conversation_id or example.post.author or fold(example.post.text)
-        parts[xxh3_64_intdigest(group.encode()) < share * 2**64].append(example)
-    return parts
+    """The rest, and a held-out share. A thread, an author or a text is never on both sides.
+
+    A post of the share that has one of those in common with the rest is on neither.
+    """
+    rest = [example for example in examples if not in_share(example, share)]
+    met = {tie for example in rest for tie in _ties(example.post)}
+    return rest, [e for e in examples if in_share(e, share) and met.isdisjoint(_ties(e.post))]
+
+
+def _ties(post: Post) -> list[tuple[str, str]]:
+    text = " ".join(words(nearest_words(post, str.strip)))
+    ties = {"thread": conversation_of(post), "author": post.author, "text": text}
+    return [tie for tie in ties.items() if tie[1]]

@@ -1,23 +1,17 @@
 """Why a post got its label: the words that drove it, and the posts that were its context."""
 
-from __future__ import annotations
-
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
 
 import numpy as np
 from msgspec import Struct
 
-from ..core.history import no_history
-from ..core.post import LABELS, Label, Post, post_key
+from ..core.history import KINDS
+from ..core.post import LABELS, Label, Post
 from ..core.scored import UNSCORED
-from .contexts import KINDS
-from .model import Floats, Model
+from .model import Model
+from .probabilities import Floats
 from .scores import Scores
 from .text_batch import TextBatch
-
-if TYPE_CHECKING:
-    from .scorer import Scorer
 
 
 class Explanation(Struct):
@@ -30,16 +24,8 @@ class Explanation(Struct):
     context: dict[str, list[str]]
 
 
-def explain(
-    scorer: Scorer, post: Post, label: Label | None, history: Sequence[Post]
-) -> Explanation:
-    scores = scorer.score_posts([*history, post], no_history)
-    ids = {post_key(earlier): earlier.id for earlier in history}
-    return explain_row(scorer, post, scores, len(history), ids, label)
-
-
 def explain_row(
-    scorer: Scorer,
+    models: Mapping[str, Model],
     post: Post,
     scores: Scores,
     row: int,
@@ -52,7 +38,7 @@ def explain_row(
     label = label or LABELS[scores.labels[row]]
     texts = TextBatch([post], {})
     text = texts.spoken[0]
-    model = scorer.models.get(texts.languages[text])
+    model = models.get(texts.languages[text])
     keys = scores.context[row].view("V8").tolist()
     return Explanation(
         label,

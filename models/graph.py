@@ -24,8 +24,13 @@ class Graph:
         self._names = [node.name for node in self._session.get_inputs()]
 
     def __call__(self, *inputs: NDArray[Any]) -> NDArray[np.float32]:
+        """Its last output."""
+        return self.outputs(*inputs)[-1]
+
+    def outputs(self, *inputs: NDArray[Any]) -> list[NDArray[np.float32]]:
         if len(inputs[0]) == 1:
             # A lone row takes another matrix kernel, whose last digit differs.
-            return self(*(row.repeat(2, axis=0) for row in inputs))[:1]
+            twice = self.outputs(*(row.repeat(2, axis=0) for row in inputs))
+            return [output[:1] for output in twice]
         feed = dict(zip(self._names, inputs, strict=True))
-        return self._session.run(None, feed)[-1]  # type: ignore[no-any-return]
+        return self._session.run(None, feed)  # type: ignore[no-any-return]

@@ -1,9 +1,8 @@
 """One language's model as it is served: a folder of tables and ONNX graphs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -13,14 +12,14 @@ from ..core.errors import MoodvaneError
 from ..core.history import ENTRY_WORDS
 from ..core.post import LABELS
 from .graph import Graph
+from .heads import OUTPUTS, Heads
 from .manifest import read_manifest
+from .probabilities import Floats, softmax
 from .regression import class_logits
-from .vocabulary import UNKNOWN, Vocabulary, spell
+from .runs import Runs
+from .toward import TowardModel
+from .vocabulary import UNKNOWN, Vocabulary, read_table, spell
 
-Floats = NDArray[np.float32]
-
-# Few enough for a run's vectors to stay in the processor's cache.
-WORDS_A_RUN = 2048
 CONTEXTS_A_RUN = 64
 
 
@@ -31,12 +30,8 @@ class LocalOutput:
     logits: Floats
     # The rarest words that can be keywords, padded with 0: what later posts see of this one.
     words: NDArray[np.uint16]
-
-
-def softmax(logits: Floats) -> Floats:
-    odds: Floats = np.exp(logits - logits.max(axis=1, keepdims=True))
-    odds /= odds.sum(axis=1, keepdims=True)
-    return odds
+    # The logits of emotion and genre, NaN from a model that has no heads for them.
+    heads: Floats
 
 
 class Model:
@@ -48,8 +43,12 @@ class Model:
         for name in ("vocabulary.txt", "words.npz", "local.onnx"):
             if not (folder / name).is_file():
                 raise MoodvaneError(f"the model in {folder} is incomplete: it has no {name}")
-        self.tag = int(self.manifest.id[:8], 16)
+        # What history entries know this model by.
+        self.tag = int(self.manifest.id[4:8], 16)
         self.has_context = (folder / "context.onnx").exists()
+        self.heads = Heads(folder) if (folder / "heads.onnx").exists() else None
+        has_toward = (folder / "toward" / "toward.onnx").exists()
+        self.toward = TowardModel(folder / "toward") if has_toward else None
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -57,8 +56,7 @@ class Model:
 
     @cached_property
     def table(self) -> Floats:
-        with np.load(self.folder / "words.npz") as stored:
-            return stored["rows"] * stored["scales"]  # type: ignore[no-any-return]
+        return read_table(self.folder / "words.npz")
 
     @cached_property
     def idf(self) -> Floats:
@@ -78,35 +76,37 @@ class Model:
         return Graph(self.folder / "context.onnx")
 
     def forward(self, sentences: Sequence[Sequence[str]]) -> LocalOutput:
-        """Run the local network on sentences of one word or more."""
+        """Run the local network and its heads on sentences of one word or more."""
         if self.manifest.splits_unknown:
             sentences = list(map(self.vocabulary.pieces, sentences))
-        lengths = np.fromiter(map(len, sentences), np.int64, len(sentences))
-        order = np.argsort(lengths, kind="stable")
-        given_starts, lengths = lengths.cumsum() - lengths, lengths[order]
-        starts = np.concatenate([[0], lengths.cumsum()])
-        # Looked up in the order given, which is their order in memory, and only then sorted.
-        words = list(chain.from_iterable(sentences))
-        places = np.repeat(given_starts[order] - starts[:-1], lengths) + np.arange(len(words))
-        ids = self.vocabulary.ids(words)[places]
-        unknown = np.flatnonzero(ids == UNKNOWN)
-        spelled = self._spell([words[place] for place in places[unknown].tolist()])
-        keywords = np.where(ids < len(self.idf), ids, 0).astype(np.uint16)
+        runs, logits, heads, keywords = Runs(sentences), [], [], []
+        for ids, outputs in self._run(runs):
+            logits.append(outputs[-1])
+            if self.heads:
+                heads.append(self.heads(outputs[0], ids))
+            rarest = np.sort(ids * (ids < len(self.idf)))[:, -ENTRY_WORDS:]
+            keywords.append(np.zeros((len(ids), ENTRY_WORDS), np.uint16))
+            keywords[-1][:, : rarest.shape[1]] = rarest
+        heads = heads or [np.full((len(sentences), OUTPUTS), np.nan, np.float32)]
+        return LocalOutput(runs.joined(logits), runs.joined(keywords), runs.joined(heads))
 
-        # Sentences of one length run together, so nothing is padded.
-        new_run = np.diff(lengths, prepend=0) | np.diff(starts[:-1] // WORDS_A_RUN, prepend=0)
-        firsts = np.append(np.flatnonzero(new_run), len(order))
-        bounds = np.stack([firsts, starts[firsts], np.searchsorted(unknown, starts[firsts])], 1)
-        outputs = []
-        kept = np.zeros((len(order), ENTRY_WORDS), np.uint16)
-        for (row, start, new), (last, end, last_new) in pairwise(bounds.tolist()):
-            vectors = self.table.take(ids[start:end], axis=0)
-            vectors[unknown[new:last_new] - start] = spelled[new:last_new]
-            outputs.append(self._local(vectors.reshape(last - row, -1, vectors.shape[1])))
-            rarest = np.sort(keywords[start:end].reshape(last - row, -1))[:, -ENTRY_WORDS:]
-            kept[row:last, : rarest.shape[1]] = rarest
-        back = np.argsort(order)
-        return LocalOutput(np.concatenate(outputs)[back], kept[back])
+    def features(self, sentences: Sequence[Sequence[str]]) -> Floats:
+        """The local network's pooled features, which the heads are trained on."""
+        runs = Runs(sentences)
+        return runs.joined([outputs[0] for _, outputs in self._run(runs)])
+
+    def _run(self, runs: Runs) -> Iterator[tuple[NDArray[np.int64], list[Floats]]]:
+        """Each run's word ids, and the outputs of the local graph."""
+        # Looked up in the order given, which is their order in memory, and only then sorted.
+        ids = self.vocabulary.ids(runs.words)[runs.places]
+        unknown = np.flatnonzero(ids == UNKNOWN)
+        spelled = self._spell([runs.words[place] for place in runs.places[unknown].tolist()])
+        for count, run in runs:
+            vectors = self.table.take(ids[run], axis=0)
+            within = slice(*unknown.searchsorted((run.start, run.stop)))
+            vectors[unknown[within] - run.start] = spelled[within]
+            inputs = vectors.reshape(count, -1, vectors.shape[1])
+            yield ids[run].reshape(count, -1), self._local.outputs(inputs)
 
     def _spell(self, words: list[str]) -> Floats:
         if not (words and self.manifest.alphabet):

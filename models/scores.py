@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.post import Post, ScoredPost
+from ..core.post import Post, ScoredPost, Sentiment
 from ..core.scored import scored_posts
 
 
@@ -22,13 +22,23 @@ class Scores:
     alone: NDArray[np.float32]
     # An index into LABELS, or UNSCORED.
     labels: NDArray[np.int8]
-    # The keys of each post's contexts, in the columns of contexts.KINDS; 0 is an empty slot.
+    # Indexes into EMOTIONS and GENRES, or -1 for none.
+    emotions: NDArray[np.int8]
+    genres: NDArray[np.int8]
+    # The keys of each post's contexts, in the slots of history.KINDS; 0 is an empty slot.
     context: NDArray[np.uint64]
     # What history is to keep under each post's key, and to add to each context's.
     entries: NDArray[np.void]
     appends: dict[bytes, bytes]
 
     def scored_posts(
-        self, posts: Sequence[Post], topics: Sequence[list[str]] | None = None
+        self, posts: Sequence[Post], toward: Sequence[dict[str, Sentiment]] | None = None
     ) -> list[ScoredPost]:
-        return scored_posts(posts, self.languages, self.probabilities, topics)
+        return scored_posts(
+            posts,
+            self.languages,
+            self.probabilities,
+            emotions=self.emotions,
+            genres=self.genres,
+            toward=toward,
+        )

@@ -4,7 +4,9 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from .contexts import KINDS
+from ..core.history import CERTAIN, KINDS, LINKS
+from .probabilities import Floats
+from .runs import Ints
 
 KEYWORDS = 100
 # Of each context: whether it has posts, how many, how fresh, then four poolings of three scores.
@@ -15,22 +17,19 @@ FRESH_SECONDS = 1800.0
 
 _BOUNDS = np.array([(columns.start, columns.stop) for columns in KINDS.values()])
 
-Floats = NDArray[np.float32]
-Ints = NDArray[np.int64]
-
 
 def summarise(
     pool: NDArray[np.void], members: Ints, times: NDArray[np.float64], idf: Floats, tag: int
 ) -> tuple[Floats, NDArray[np.int32]]:
     """Summaries [posts, SUMMARY_WIDTH] and keywords [posts, 3, KEYWORDS], padded with 0."""
-    scores = pool["scores"] / np.float32(65_535)
+    scores = pool["scores"] / np.float32(CERTAIN)
     # Another model's word ids mean nothing here, though its scores still do.
     words = pool["words"] * (pool["model"] == tag)[:, None]
     summaries = np.zeros((len(members), SUMMARY_WIDTH), np.float32)
     keywords = np.zeros((len(members), len(KINDS), KEYWORDS), np.int32)
     _pool_scores(members, scores, pool["time"].copy(), times.copy(), summaries)
     _pick_keywords(members, words, idf, keywords)
-    summaries[:, -6:] = scores[members[:, :2]].reshape(-1, 6)
+    summaries[:, -6:] = scores[members[:, LINKS]].reshape(-1, 6)
     return summaries, keywords
 
 

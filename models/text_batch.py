@@ -8,9 +8,10 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.history import ENTRY
+from ..core.history import CERTAIN, ENTRY
+from ..core.nearest_words import texts_of
 from ..core.post import Post
-from ..core.text import hops, own_words
+from .heads import emotions_and_genres
 from .language import language_of
 from .model import LocalOutput, Model
 from .tokenize import has_han, words
@@ -32,6 +33,7 @@ class TextBatch:
     """
 
     def __init__(self, posts: Sequence[Post], models: Mapping[str, Model]) -> None:
+        self.texts = [""]
         self.sentences: list[list[str]] = [[]]
         self.languages = ["und"]
         self._rows: defaultdict[str, dict[str, int]] = defaultdict(dict)
@@ -39,17 +41,17 @@ class TextBatch:
         self.own, self.parent, self.root = rows.T
 
         count = len(self.sentences)
-        self.probabilities = np.full((count, 3), np.nan, np.float32)
-        # Where each row stands in the reading of its language.
+        # Where each row stands in the output of its language.
         self.place = np.zeros(count, np.int64)
-        self.readings: dict[str, LocalOutput] = {}
+        self.outputs: dict[str, LocalOutput] = {}
         self.codes = np.array(self.languages)
         self.entries: NDArray[np.void] = np.zeros(count, ENTRY)
+        self.entries["emotion"] = self.entries["genre"] = -1
         # Cut to two letters: "un" is a text in an unnamed language, and "" is no text.
         self.entries["language"][1:] = self.codes[1:]
         for language, model in models.items():
             if len(found := np.flatnonzero(self.codes == language)):
-                self._read(found, model)
+                self._forward(found, model)
 
     @property
     def spoken(self) -> NDArray[np.int64]:
@@ -63,17 +65,15 @@ class TextBatch:
         return some
 
     def _add_post(self, post: Post) -> tuple[int, int, int]:
-        parts = hops(post.text)
-        chained = len(parts) > 1
-        claim = post.lang and _code(post.lang)
+        texts, claim = texts_of(post), post.lang and _code(post.lang)
+        chained = len(texts[0]) < len(post.text)
         if not claim and (post.platform == "weibo" or (chained and has_han(post.text))):
             claim = "zh"
-        if not (chained or post.parent_text or post.original):
-            return self._add(post.text, claim), NONE, NONE
-        own, *carried = parts
-        original = own_words(post.original.text) if post.original else ""
-        nearest = (self._add(text, claim) for text in (*carried, *hops(post.parent_text), original))
-        return self._add(own, claim), next(filter(None, nearest), NONE), self._add(original, claim)
+        own = self._add(texts[0], claim)
+        if len(texts) == 1:
+            return own, NONE, NONE
+        parent = next(filter(None, (self._add(text, claim) for text in texts[1:])), NONE)
+        return own, parent, self._add(texts[-1], claim) if post.original else NONE
 
     def _add(self, text: str, claim: str) -> int:
         known = self._rows[claim]
@@ -83,17 +83,18 @@ class TextBatch:
             language = language_of(text, sentence, claim)
             row = known[text] = len(self.sentences) if language else NONE
             if language:
+                self.texts.append(text)
                 self.sentences.append(sentence)
                 self.languages.append(language)
         return row
 
-    def _read(self, rows: NDArray[np.int64], model: Model) -> None:
-        reading = model.forward([self.sentences[row] for row in rows.tolist()])
-        self.readings[model.manifest.language] = reading
+    def _forward(self, rows: NDArray[np.int64], model: Model) -> None:
+        output = model.forward([self.sentences[row] for row in rows.tolist()])
+        self.outputs[model.manifest.language] = output
         self.place[rows] = np.arange(len(rows))
+        entries = self.entries
         # Rounded as history keeps them, so that a repost scores the same from either place.
-        scores = np.rint(model.sentiment(reading.logits) * 65_535)
-        self.probabilities[rows] = scores / 65_535
-        self.entries["scores"][rows] = scores
-        self.entries["words"][rows] = reading.words
-        self.entries["model"][rows] = model.tag
+        entries["scores"][rows] = np.rint(model.sentiment(output.logits) * CERTAIN)
+        entries["emotion"][rows], entries["genre"][rows] = emotions_and_genres(output.heads)
+        entries["words"][rows] = output.words
+        entries["model"][rows] = model.tag

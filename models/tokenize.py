@@ -10,8 +10,8 @@ MAX_WORDS = 256
 
 # Handles and links shrink to a mark: they carry no sentiment, and must stay out of vocabularies.
 _HANDLE = re.compile(r"@[\w-]+")
-_LINK = re.compile(r"https?(?::[!-~]*|(?![a-z]))")
-_BARE_LINK = re.compile(r"(?:www\.|pic\.twitter\.com/|t\.cn/)[!-~]+")
+_LINK = re.compile(r"https?(?::[!-\x7f]*|(?![a-z]))")
+_BARE_LINK = re.compile(r"(?:www\.|pic\.twitter\.com/|t\.cn/)[!-\x7f]+")
 _WORD = re.compile(
     r" ?+("
     r"[a-z0-9]++(?:'[a-z]++|[\u00df-\u024f][a-z\u00df-\u024f]*+)?"

@@ -44,6 +44,17 @@ class Vocabulary:
         ]
 
 
+def read_table(path: Path) -> NDArray[np.float32]:
+    """Word vectors by id. They are stored in 8 bits, with a scale for each word."""
+    with np.load(path) as stored:
+        return stored["rows"] * stored["scales"]  # type: ignore[no-any-return]
+
+
+def write_table(path: Path, table: NDArray[np.float32]) -> None:
+    scales = np.abs(table).max(axis=1, keepdims=True).clip(min=1e-8) / 127
+    np.savez(path, rows=np.rint(table / scales).astype(np.int8), scales=scales)
+
+
 def spell(words: Sequence[str], alphabet: str, length: int) -> NDArray[np.int64]:
     """Letter ids [words, length]: 0 pads, 1 is outside the alphabet, and the rest are in it."""
     codes = np.array(words, dtype=f"<U{length}").view("<u4").reshape(-1, length)

@@ -7,7 +7,7 @@ from functools import cache
 from sklearn.model_selection import StratifiedKFold, train_test_split
 
 from benchmarks.peers import DATA
-from moodvane.cli.labelled import examples_in
+from moodvane.api.labelled import examples_in
 from moodvane.core.post import Post
 from moodvane.ingest.options import ReadOptions
 from moodvane.models.examples import Example

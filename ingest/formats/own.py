@@ -29,6 +29,9 @@ class Line(Post, forbid_unknown_fields=True, gc=False):
     neutral: Any = None
     positive: Any = None
     topics: Any = None
+    toward: Any = None
+    emotion: Any = None
+    genre: Any = None
     score: Any = None
     target: Any = None
 

@@ -1,8 +1,8 @@
 """Vectors for a corpus's words from a pretrained transformer, for when the text is little."""
 
 from ...core.errors import MoodvaneError
-from ..recipe.vectors import input_vectors, narrowed
 from .corpus import EmbeddingCorpus
+from .pretrained_vectors import input_vectors, narrowed
 from .vectors import WordVectors
 from .word2vec import Options
 

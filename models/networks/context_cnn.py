@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from ..contexts import KINDS
+from ...core.history import KINDS
 from ..summaries import SUMMARY_WIDTH
 from .pooling import masked, max_min_mean
 

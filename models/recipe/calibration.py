@@ -4,19 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
+from torch.nn.functional import cross_entropy
 
-from ...core.post import LABELS
-from ..model import Floats
-from .corpus import Part
+from ..probabilities import Floats
+from ..runs import Ints
 
 
-def sharpness(logits: Sequence[Floats], parts: Sequence[Part]) -> float:
-    """The factor on logits that makes the true labels likeliest. Each part counts the same."""
-    truths = [torch.tensor([LABELS.index(label) for label in part.labels]) for part in parts]
+def sharpness(logits: Sequence[Floats], truths: Sequence[Ints]) -> float:
+    """The factor on logits that makes the true labels likeliest. Each set counts the same."""
 
     def surprise(factor: float) -> float:
         return sum(
-            float(torch.nn.functional.cross_entropy(torch.from_numpy(rows) * factor, truth))
+            float(cross_entropy(torch.from_numpy(rows) * factor, torch.from_numpy(truth)))
             for rows, truth in zip(logits, truths, strict=True)
         )
 

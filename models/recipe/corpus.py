@@ -1,17 +1,19 @@
 """The texts that a language learns from, with every dev and test text kept out."""
 
-import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 from msgspec import Struct
 
-from ...core.post import Post
-from ...core.text import fold, hops
+from ...core.post import LABELS, Post
+from ...core.text import hops
 from ..examples import Example, split
 from ..language import language_of
+from ..runs import Ints
 from ..tokenize import plain, words
+from .datasets import gist, held_out, spoken
 from .phrases import phrases
 from .plan import PLANS, LabelledSet
 
@@ -20,7 +22,6 @@ PHRASE_COUNT = 6000
 # Many people write [心] or 加油, so with this few letters, another post's words make no copy.
 STOCK_PHRASE = 4
 PHRASES = LabelledSet("phrases", weight=0.5, balance=0.0, main=False)
-_DECORATION = re.compile(r"\[\w{1,8}\]|\burl\b|[\W_]")
 
 
 @dataclass
@@ -32,9 +33,13 @@ class Data:
     read_labelled: Callable[[Path], list[Example]]
     read_posts: Callable[[Path], Iterable[Post]]
 
+    @property
+    def labelled(self) -> Path:
+        return self.folder / "labelled" / self.language
+
     def parts(self, name: str) -> dict[str, list[Example]]:
         """A set's train, dev and test parts. Where it has no dev file, a fixed slice is cut."""
-        folder = self.folder / "labelled" / self.language
+        folder = self.labelled
         paths = {part: folder / f"{name}_{part}.jsonl.xz" for part in ("train", "dev", "test")}
         if not paths["train"].exists():
             paths["train"] = folder / f"{name}.jsonl.xz"
@@ -49,6 +54,11 @@ class Part(Struct):
     texts: list[str]
     labels: list[str]
 
+    @property
+    def truth(self) -> Ints:
+        """The labels as indexes into LABELS."""
+        return np.array([LABELS.index(label) for label in self.labels])
+
 
 class Corpus(Struct):
     train: dict[str, Part]
@@ -62,11 +72,6 @@ def sets_of(language: str) -> tuple[LabelledSet, ...]:
     return (*PLANS[language].labelled, PHRASES)
 
 
-def spoken(text: str) -> str:
-    """The words that a text is scored by: the author's own, or else the nearest passed on."""
-    return next((plain(hop).strip() for hop in hops(text) if language_of(hop, words(hop))), "")
-
-
 def sentence_of(text: str) -> list[str]:
     """Never empty, so that each text keeps its row beside the teacher's label for it."""
     return words(text) or ["."]
@@ -77,13 +82,13 @@ def gather(data: Data) -> Corpus:
     sets = {source.name: data.parts(source.name) for source in plan.labelled}
     held = [e.post for parts in sets.values() for p in ("dev", "test") for e in parts.get(p, ())]
     held_threads = {post.conversation_id for post in held} - {""}
-    held_texts = {_gist(spoken(post.text)) for post in held} - {""}
+    held_texts = {gist(spoken(post.text)) for post in held} - {""} | held_out(data.labelled)
     held_records = {post.text for post in held}
 
     def is_new(example: Example) -> bool:
         text = spoken(example.post.text)
-        if len(gist := _gist(text)) > STOCK_PHRASE:
-            return gist not in held_texts
+        if len(letters := gist(text)) > STOCK_PHRASE:
+            return letters not in held_texts
         return bool(text) and example.post.text not in held_records
 
     train = {name: _part(filter(is_new, parts["train"])) for name, parts in sets.items()}
@@ -103,15 +108,10 @@ def gather(data: Data) -> Corpus:
         train,
         {name: _part(parts["dev"]) for name, parts in sets.items()},
         {name: _part(parts["test"]) for name, parts in sets.items() if "test" in parts},
-        [text for text in dict.fromkeys(unlabelled) if _gist(text) not in held_texts],
+        [text for text in dict.fromkeys(unlabelled) if gist(text) not in held_texts],
     )
 
 
 def _part(examples: Iterable[Example]) -> Part:
     labelled = [example for example in examples if example.label]
     return Part([spoken(e.post.text) for e in labelled], [e.label for e in labelled])
-
-
-def _gist(text: str) -> str:
-    """What two copies of a post share, whatever became of its links and emoticons."""
-    return _DECORATION.sub("", fold(text))

@@ -13,14 +13,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..model import Floats
+from ..embeddings.pretrained_vectors import SPREAD, input_vectors, layer_vectors, narrowed
+from ..probabilities import Floats
 from .plan import EmbeddingSource
 from .teacher import legible
-from .vectors import SPREAD, input_vectors, layer_vectors, narrowed
 
 # Numbers kept from each embedding source.
 WIDTH = 256
-READER_WIDTH = 512
 # A word's own row moves this much slower than the reader, or it would learn its few posts by heart.
 OWN_PACE = 0.2
 _JOINT = re.compile(r"(?<=[a-z])(?=[A-Z0-9])")
@@ -50,14 +49,14 @@ def usual_spellings(words: Sequence[str], texts: Iterable[str]) -> list[str]:
 
 
 class DescribedTable(nn.Module):
-    def __init__(self, descriptions: Floats, width: int) -> None:
+    def __init__(self, descriptions: Floats, width: int, reader_width: int) -> None:
         super().__init__()
         # The unknown word has no description.
         rows = torch.from_numpy(np.pad(descriptions, ((1, 0), (0, 0))))
         self.descriptions = nn.Buffer(rows, persistent=False)
         self.own = nn.Embedding.from_pretrained(torch.zeros(len(rows), width), freeze=False)
         self.reader = nn.Sequential(
-            nn.Linear(rows.shape[1], READER_WIDTH), nn.GELU(), nn.Linear(READER_WIDTH, width)
+            nn.Linear(rows.shape[1], reader_width), nn.GELU(), nn.Linear(reader_width, width)
         )
 
     def forward(self, ids: Tensor) -> Tensor:

@@ -14,8 +14,8 @@ import msgspec
 import numpy as np
 import torch
 
-from ..model import Floats, softmax
 from ..networks import Schedule
+from ..probabilities import Floats, softmax
 from ..training.fit import Rows
 from ..training.sentences import Sentences
 from .calibration import sharpness
@@ -95,7 +95,6 @@ class Recipe:
             teacher, checkpoint = Teacher(start), folder.with_suffix(".checkpoint")
             teacher.learn(*self._taught(sources), how, checkpoint, seed)
             teacher.save(folder)
-            checkpoint.unlink()
 
         return cached(self.work / name, make)
 
@@ -134,7 +133,8 @@ class Recipe:
                 self._logits(teacher, f"{name}-{start}", texts[start : start + SHARD])
                 for start in range(0, len(texts), SHARD)
             ]
-            views.append(softmax(np.concatenate(shards) * sharpness(dev, list(self.dev.values()))))
+            factor = sharpness(dev, [part.truth for part in self.dev.values()])
+            views.append(softmax(np.concatenate(shards) * factor))
         return np.mean(views, axis=0)  # type: ignore[no-any-return]
 
     def targets(self, lessons: dict[str, list[str]]) -> Floats:

@@ -1,17 +1,20 @@
 """The streams of posts that the context part learns from."""
 
 from collections.abc import Iterator
+from itertools import chain, compress
 
 import numpy as np
 
 from ...core.post import LABELS
 from ...core.text import own_words
-from ..examples import Example, split, tidy
-from ..model import Floats, Model
+from ..examples import Example, in_share, tidy
+from ..model import Model
+from ..probabilities import Floats
 from ..tokenize import plain
 from ..training.context import Stream
 from ..training.train import targets_of
-from .corpus import DEV_SHARE, spoken
+from .corpus import DEV_SHARE
+from .datasets import spoken
 from .plan import PLANS
 from .stages import Recipe
 from .student import fold_model
@@ -29,11 +32,11 @@ def labelled_streams(recipe: Recipe) -> Iterator[Stream]:
     sets = [recipe.data.parts(source.name)["train"] for source in sources]
     for side in (0, 1):
         # The dev slice was the lowest share of the same hash.
-        halves = [split(examples, (1 + DEV_SHARE) / 2)[side] for examples in sets]
-        unseen = {spoken(example.post.text) for half in halves for example in half}
+        halves = [[in_share(e, (1 + DEV_SHARE) / 2) == side for e in examples] for examples in sets]
+        unseen = {spoken(e.post.text) for e in compress(chain(*sets), chain(*halves))}
         reader = Model(fold_model(recipe, str(side), unseen))
         for source, examples, half in zip(sources, sets, halves, strict=True):
-            taught = np.isin(list(map(id, examples)), list(map(id, half)))
+            taught = np.array(half)
             targets = source.contexts * balanced(targets_of(examples, LABELS)) * taught[:, None]
             yield Stream([example.post for example in examples], targets, (0,), reader)
 

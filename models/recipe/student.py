@@ -8,26 +8,29 @@ import numpy as np
 import torch
 
 from ...core.post import LABELS
+from ..device import best_device
 from ..manifest import Manifest
-from ..model import Floats, Model
+from ..model import Model
 from ..networks import ARCHITECTURES, Schedule
-from ..training.batches import Batches, best_device
+from ..probabilities import Floats
+from ..training.batches import Batches
 from ..training.context import write_idf
 from ..training.export import export
 from ..training.fit import Rows, cross_entropy, fit
 from ..training.network import Network
 from ..training.sentences import Sentences
 from .corpus import sentence_of
-from .descriptions import DescribedTable, describe, usual_spellings
-from .plan import PLANS
+from .descriptions import DescribedTable
 from .stages import Recipe, cached
+from .word_table import descriptions_of
 
 STUDENT = Schedule(epochs=3, batch=2048, rate=3e-3, decay=0.05, muon=True)
 FOLD_MODEL = Schedule(epochs=1, batch=512, rate=3e-3, decay=0.05, muon=True)
 FOLD_MODEL_UNLABELLED = 200_000
 LABELLED_REPEATS = 4
-# As many as keep a model under 15 MB.
+# As many as keep a model, with its heads and toward network, under 25 MB.
 VOCABULARY = 80_000
+READER_WIDTH = 512
 
 
 def student(recipe: Recipe) -> Path:
@@ -61,7 +64,7 @@ def fold_model(recipe: Recipe, name: str, unseen: Set[str]) -> Path:
         instruct(network, recipe.real_sentences, targets, rows, FOLD_MODEL, folder)
         write_idf(folder, recipe.real_sentences)
 
-    return cached(recipe.work / f"understudy-{name}", make)
+    return cached(recipe.work / f"fold-model-{name}", make)
 
 
 def _with_repeats(recipe: Recipe, rows: Rows) -> Rows:
@@ -69,12 +72,8 @@ def _with_repeats(recipe: Recipe, rows: Rows) -> Rows:
 
 
 def _described(recipe: Recipe, network: Network) -> Network:
-    def make(path: Path) -> None:
-        words = usual_spellings(network.vocabulary.known, recipe.real)
-        np.save(path, describe(words, PLANS[recipe.language].embedding_sources).astype(np.float16))
-
-    descriptions = np.load(cached(recipe.work / "descriptions.npy", make)).astype(np.float32)
-    table = DescribedTable(descriptions, network.manifest.word_width)
+    descriptions = descriptions_of(recipe, network.vocabulary)
+    table = DescribedTable(descriptions, network.manifest.word_width, READER_WIDTH)
     network.words.register_module("table", table)
     return network
 
@@ -100,4 +99,3 @@ def instruct(
     if isinstance(table := network.words.get_submodule("table"), DescribedTable):
         network.words.table = table.folded()
     export(network, folder, sentences.sample(2000))
-    checkpoint.unlink()

@@ -15,10 +15,10 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from ...core.post import LABELS
 from ...core.text import fold
-from ..model import Floats
+from ..device import best_device
 from ..networks import Schedule
+from ..probabilities import Floats
 from ..tokenize import has_han
-from ..training.batches import best_device
 from ..training.fit import cross_entropy, fit
 from .corpus import Part
 from .plan import LabelledSet

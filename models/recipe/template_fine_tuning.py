@@ -2,7 +2,7 @@
 
 The teacher is itself fooled by some of them, such as polite complaints. Real posts are mixed in
 with the student's own scores, so that nothing else moves. It is quick on a CPU: after editing a
-template, delete the work folder's `rehearsed-*` and run the recipe again.
+template, delete the work folder's `fine-tuned-*` and run the recipe again.
 """
 
 from pathlib import Path
@@ -10,8 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from ...core.post import LABELS
-from ..model import Model, softmax
+from ..model import Model
 from ..networks import Schedule
+from ..probabilities import softmax
 from ..training.network import Network
 from ..training.sentences import Sentences
 from .corpus import sentence_of

@@ -6,9 +6,9 @@ A small network learns what one word does to a post by seeing the post with and 
 import random
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, partial
 
-from ..tokenize import words
+from ..training.disturb import disturbed, pieces, put_together
 from .corpus import Corpus, sets_of
 from .phrases import phrases
 
@@ -20,8 +20,7 @@ FROM_PHRASES = 0.03
 def rough(corpus: Corpus, language: str, count: int) -> list[str]:
     """Posts cropped, thinned, spliced or strewn with other words, and template phrases."""
     chance = random.Random(0)
-    cut = cache(str.split if language == "en" else words)
-    space = " " if language == "en" else ""
+    cut = cache(partial(pieces, language=language))
     sources = sets_of(language)
     sets = [corpus.train[source.name].texts for source in sources]
     # By the square root of a set's size, so that small sets are varied more often.
@@ -32,39 +31,22 @@ def rough(corpus: Corpus, language: str, count: int) -> list[str]:
     strangers = [word for text in corpus.unlabelled[::4] for word in cut(text)]
     rare = list(dict.fromkeys(strangers))[:60_000]
 
-    def vary(first: list[str], second: list[str]) -> list[str]:
-        start, end = sorted(chance.choices(range(len(first) + 1), k=2))
-        match chance.randrange(5):
-            case 0:
-                return first[start : end + 2]
-            case 1:
-                return [word for word in first if chance.random() > 0.25]
-            case 2:
-                pool = chance.choice((strangers, second, rare))
-                return [chance.choice(pool) if chance.random() < 0.2 else word for word in first]
-            case 3:
-                return first[:end] + second[chance.randrange(len(second)) :]
-            case _:
-                at = chance.randrange(len(second))
-                return first[:start] + second[at : at + chance.randint(1, 6)] + first[end:]
-
     made = [text for text, _ in phrases(language, int(count * FROM_PHRASES), seed=1)]
     for texts in chance.choices([*sets, corpus.unlabelled], shares, k=count - len(made)):
         first, second = cut(chance.choice(texts)), cut(chance.choice(texts))
-        made.append(space.join(vary(first, second)))
+        made.append(put_together(disturbed(first, second, (strangers, rare), chance), language))
     return [text for text in dict.fromkeys(made) if text]
 
 
 def fluent(corpus: Corpus, language: str, count: int) -> list[str]:
     """Posts joined to others at a word that they share, so that the seams read naturally."""
     chance = random.Random(0)
-    cut = str.split if language == "en" else words
-    space = " " if language == "en" else ""
+    cut = partial(pieces, language=language)
     sets = [corpus.train[source.name].texts for source in sets_of(language) if source.main]
-    *labelled, unlabelled = (_Concordance(map(cut, texts)) for texts in (*sets, corpus.unlabelled))
+    *labelled, unlabelled = (Concordance(map(cut, texts)) for texts in (*sets, corpus.unlabelled))
     shares = [*(FROM_LABELLED / len(sets) for _ in sets), 1 - FROM_LABELLED]
 
-    def vary(own: _Concordance) -> list[str]:
+    def vary(own: Concordance) -> list[str]:
         first, others = chance.choice(own.sentences), chance.choice((own, unlabelled))
         if chance.random() < 0.4:
             # Some words give way to one that followed the same word elsewhere.
@@ -78,12 +60,15 @@ def fluent(corpus: Corpus, language: str, count: int) -> list[str]:
         return first[:seam] + second[at:] if chance.random() < 0.5 else second[:at] + first[seam:]
 
     made = (
-        space.join(vary(own)) for own in chance.choices([*labelled, unlabelled], shares, k=count)
+        put_together(vary(own), language)
+        for own in chance.choices([*labelled, unlabelled], shares, k=count)
     )
     return [text for text in dict.fromkeys(made) if text]
 
 
-class _Concordance:
+class Concordance:
+    """Sentences, by the words that they hold."""
+
     def __init__(self, sentences: Iterable[list[str]]) -> None:
         self.sentences = [sentence for sentence in sentences if sentence]
         self._holding = defaultdict(list)

@@ -1,11 +1,15 @@
-"""Padded batches of sentences, cut on the device that trains."""
+"""Padded batches of sentences, for training."""
+
+from collections.abc import Callable
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
+from ..device import best_device
+from ..runs import Ints
 from ..vocabulary import UNKNOWN
 from .network import Network
 from .sentences import Sentences
@@ -15,13 +19,7 @@ COMMON_WORDS = 2000
 FORGET_RATE = 0.1
 
 
-def best_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-
-
-def by_length(
-    rows: NDArray[np.int64], lengths: NDArray[np.int64], size: int, random: np.random.Generator
-) -> list[NDArray[np.int64]]:
+def by_length(rows: Ints, lengths: Ints, size: int, random: np.random.Generator) -> list[Ints]:
     """Shuffled batches of rows. Their lengths are alike, so that little is padding."""
     ordered = rows[np.argsort(lengths[rows] * random.uniform(0.75, 1.25, len(rows)))]
     return [
@@ -29,21 +27,46 @@ def by_length(
     ]
 
 
+def padded(starts: Ints, rows: Ints) -> tuple[Ints, NDArray[np.bool_]]:
+    """The place of each word of these ragged rows, and a mask that is false on the padding."""
+    places = starts[rows, None] + np.arange((starts[rows + 1] - starts[rows]).max())
+    mask = places < starts[rows + 1, None]
+    return places * mask, mask
+
+
+def word_vectors(table: nn.Module, ids: Tensor) -> Tensor:
+    """Each distinct word is looked up once. Training hides some words, and parts of the others."""
+    if table.training:
+        ids = ids.masked_fill(torch.rand(ids.shape, device=ids.device) < FORGET_RATE, UNKNOWN)
+    distinct, where = ids.unique(return_inverse=True)
+    return functional.embedding(where, functional.dropout(table(distinct), 0.15, table.training))
+
+
+@torch.no_grad()
+def predict(
+    network: nn.Module, outputs: Callable[[Ints], Tensor], rows: Ints, lengths: Ints
+) -> Tensor:
+    """The outputs for these rows, with dropout off."""
+    network.eval()
+    order = np.argsort(lengths[rows])
+    parts = [outputs(rows[order[at : at + 512]]) for at in range(0, len(rows), 512)]
+    return torch.cat(parts).cpu()[np.argsort(order)]
+
+
 class Batches:
     def __init__(self, network: Network, sentences: Sentences) -> None:
-        self.network = network.to(device := best_device())
+        self.network, self._sentences = network.to(device := best_device()), sentences
         self.lengths = np.diff(sentences.starts)
         self._ids, self._letters = (part.to(device) for part in network.encode(sentences.types))
-        self._tokens = torch.from_numpy(sentences.tokens).to(device)
-        self._starts = torch.from_numpy(sentences.starts).to(device)
 
-    def outputs(self, rows: NDArray[np.int64]) -> Tensor:
-        chosen = torch.from_numpy(rows).to(self._starts.device)
-        steps = torch.arange(int(self.lengths[rows].max()), device=chosen.device)
-        places = self._starts[chosen, None] + steps
-        mask = places < self._starts[chosen + 1, None]
+    def outputs(self, rows: Ints) -> Tensor:
+        places, real = padded(self._sentences.starts, rows)
+        tokens, mask = (
+            torch.from_numpy(values).to(self._ids.device)
+            for values in (self._sentences.tokens[places], real)
+        )
         # Each distinct word of the batch is spelled once.
-        types, where = self._tokens[places * mask].unique(return_inverse=True)
+        types, where = tokens.unique(return_inverse=True)
         ids = self._ids[types]
         if self.network.training:
             forget = (torch.rand(len(ids), device=ids.device) < FORGET_RATE) & (ids > COMMON_WORDS)
@@ -54,9 +77,5 @@ class Batches:
         )
         return self.network.body(vectors, mask)  # type: ignore[no-any-return]
 
-    @torch.no_grad()
-    def predict(self, rows: NDArray[np.int64]) -> Tensor:
-        self.network.eval()
-        order = np.argsort(self.lengths[rows])
-        parts = [self.outputs(rows[order[at : at + 512]]) for at in range(0, len(rows), 512)]
-        return torch.cat(parts).cpu()[np.argsort(order)]
+    def predict(self, rows: Ints) -> Tensor:
+        return predict(self.network, self.outputs, rows, self.lengths)

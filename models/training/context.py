@@ -8,12 +8,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ...core.history import no_history
+from ...core.history import KINDS, no_history
 from ...core.post import Post
-from ..contexts import KINDS, build_contexts
-from ..model import Floats, Model
+from ..contexts import build_contexts
+from ..model import Model
 from ..networks import Schedule
 from ..networks.context_cnn import ContextPart
+from ..probabilities import Floats
 from ..text_batch import TextBatch
 from .context_settings import DEFAULT_CONTEXT_SETTINGS, ContextSettings
 from .export import seal, write_graph

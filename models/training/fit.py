@@ -1,6 +1,7 @@
 """The training loop that every network goes through, the teachers too."""
 
 import sys
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,8 @@ from .batches import by_length
 
 Rows = NDArray[np.int64]
 
+CHECKPOINT_SECONDS = 300
+
 
 def cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
     """Targets are probabilities times the example's weight.
@@ -31,9 +34,14 @@ def cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
 def _optimisers(
     network: nn.Module, weights: list[nn.Parameter], schedule: Schedule
 ) -> list[Optimizer]:
-    layers = (layer for layer in network.modules() if isinstance(layer, nn.Linear | nn.Conv1d))
-    # Muon is meant for hidden layers, and an output layer is the only one this narrow.
-    hidden = [layer.weight for layer in layers if schedule.muon and len(layer.weight) > 3]
+    # Muon is meant for hidden layers.
+    hidden = [
+        layer.weight
+        for name, layer in network.named_modules()
+        if schedule.muon
+        and isinstance(layer, nn.Linear | nn.Conv1d)
+        and not name.endswith("output")
+    ]
     rest = [weight for weight in weights if not any(weight is other for other in hidden)]
     adam = AdamW(rest, schedule.rate, weight_decay=schedule.decay, fused=True)
     if not hidden:
@@ -59,7 +67,7 @@ def fit(
     checkpoint: Path | None = None,
     seed: int = 0,
 ) -> None:
-    """Lower `loss` over batches of rows. With a checkpoint, a run resumes at its last epoch."""
+    """Lower `loss` over batches of rows. With a checkpoint, an interrupted run resumes."""
     weights = [weight for weight in network.parameters() if weight.requires_grad]
     optimisers = _optimisers(network, weights, schedule)
     steps = schedule.epochs * -(-len(rows) // schedule.batch)
@@ -74,11 +82,13 @@ def fit(
         done, *states = torch.load(checkpoint, map_location="cpu")
         for part, state in zip(parts, states, strict=True):
             part.load_state_dict(state)
-    for epoch in range(done, schedule.epochs):
+    per_epoch, saved = steps // schedule.epochs, time.monotonic()
+    for epoch in range(done // per_epoch, schedule.epochs):
         network.train()
         torch.manual_seed(1000 * seed + epoch)
+        batches = by_length(rows, lengths, schedule.batch, np.random.default_rng([seed, epoch]))
         losses = []
-        for batch in by_length(rows, lengths, schedule.batch, np.random.default_rng([seed, epoch])):
+        for batch in batches[done % per_epoch :]:
             network.zero_grad()
             (value := loss(batch)).backward()
             nn.utils.clip_grad_norm_(weights, 1.0)
@@ -86,10 +96,14 @@ def fit(
                 optimiser.step()
                 rate.step()
             losses.append(value.detach())
+            done += 1
+            if checkpoint and time.monotonic() > saved + CHECKPOINT_SECONDS:
+                partial, saved = checkpoint.with_suffix(".partial"), time.monotonic()
+                torch.save([done, *(part.state_dict() for part in parts)], partial)
+                partial.replace(checkpoint)
+                print(f"step {done:,} of {steps:,}", file=sys.stderr)
         mean = torch.stack(losses).mean()
         print(f"epoch {epoch + 1} of {schedule.epochs}: loss {mean:.4f}", file=sys.stderr)
-        if checkpoint:
-            partial = checkpoint.with_suffix(".partial")
-            torch.save([epoch + 1, *(part.state_dict() for part in parts)], partial)
-            partial.replace(checkpoint)
+    if checkpoint:
+        checkpoint.unlink(missing_ok=True)
     network.eval()

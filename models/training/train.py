@@ -1,7 +1,5 @@
-"""From labelled posts to a model folder: a new network, or one adapted from an existing model."""
+"""From labelled posts to the folder of a new model."""
 
-import shutil
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,26 +11,28 @@ from torch import Tensor
 
 from ...core.errors import MoodvaneError
 from ...core.post import LABELS
+from ..device import best_device
 from ..embeddings.vectors import WordVectors
 from ..examples import Example, classes_of, has_scores_only
 from ..manifest import Manifest
-from ..model import Floats
 from ..networks import Schedule
+from ..probabilities import Floats
 from ..regression import towards
 from ..text_batch import TextBatch
 from .batches import Batches
 from .context import Stream, fit_context, write_idf
-from .export import export, seal
+from .export import export
 from .fit import Rows, cross_entropy, fit
-from .network import MAX_VOCABULARY, Network
+from .network import Network
 from .sentences import Sentences
-from .start import add_unseen_words, new_network, split_unknown
+from .start import add_unseen_words, new_network
 
 LEAST_EXAMPLES = 20
 MOST_CLASSES = 50
 # An architecture's epochs are for this many posts. Fewer need more passes, and more need fewer.
 USUAL_EXAMPLES = 3000
-ADAPTING = Schedule(epochs=3, batch=32, rate=4e-4, decay=0.0)
+
+Language = Literal["en", "zh"]
 
 
 def targets_of(examples: Sequence[Example], labels: Sequence[str]) -> Floats:
@@ -42,41 +42,47 @@ def targets_of(examples: Sequence[Example], labels: Sequence[str]) -> Floats:
     return np.where(targets.any(axis=0), targets, np.float32("nan"))
 
 
-def cut(examples: Sequence[Example]) -> tuple[list[Example], Sentences, Literal["en", "zh"]]:
-    """The labelled or scored examples that have words, those words, and their main language."""
+def wanted_of(examples: Sequence[Example], manifest: Manifest) -> Floats:
+    """What a network should give for these examples: their scores, or their labels."""
+    if manifest.regression:
+        return np.array([[example.score] for example in examples], np.float32)
+    return targets_of(examples, manifest.labels)
+
+
+def cut(
+    examples: Sequence[Example], language: Language | None = None
+) -> tuple[list[int], Sentences, Language]:
+    """The rows of the labelled or scored examples in one language, their words, and the language.
+
+    Unless it is given, the language is the one that most are in, and there must be enough of them.
+    """
     scored = has_scores_only(examples)
-    labelled = [e for e in examples if (e.score is not None if scored else e.label)]
-    texts = TextBatch([example.post for example in labelled], {})
-    rows = texts.spoken
-    languages = Counter(texts.codes[rows].tolist())
-    language: Literal["en", "zh"] = "zh" if languages["zh"] > languages["en"] else "en"
-    kept = np.flatnonzero(texts.codes[rows] == language)
-    if len(kept) < LEAST_EXAMPLES:
-        raise MoodvaneError(
-            f"training needs {LEAST_EXAMPLES} labelled posts in English or in Chinese, "
-            f"and found {len(kept)}"
-        )
-    sentences = Sentences.of(
-        towards(texts.sentences[rows[index]], labelled[index].target if scored else "")
-        for index in kept
-    )
-    return [labelled[index] for index in kept], sentences, language
+    marked = [row for row, e in enumerate(examples) if (e.score is not None if scored else e.label)]
+    texts = TextBatch([examples[row].post for row in marked], {})
+    codes = texts.codes[texts.spoken].tolist()
+    if language is None:
+        language = "zh" if codes.count("zh") > codes.count("en") else "en"
+        if codes.count(language) < LEAST_EXAMPLES:
+            raise MoodvaneError(
+                f"training needs {LEAST_EXAMPLES} labelled posts in English or in Chinese, "
+                f"and found {codes.count(language)}"
+            )
+    kept = {
+        row: towards(texts.sentences[text], examples[row].target if scored else "")
+        for row, text, code in zip(marked, texts.spoken.tolist(), codes, strict=True)
+        if code == language
+    }
+    return list(kept), Sentences.of(kept.values()), language
 
 
 def teach(
-    network: Network, examples: list[Example], sentences: Sentences, schedule: Schedule, seed: int
+    network: Network, sentences: Sentences, wanted: Floats, schedule: Schedule, seed: int
 ) -> None:
-    manifest, batches = network.manifest, Batches(network, sentences)
-    scores = [[example.score] for example in examples]
-    wanted = torch.tensor(
-        scores if manifest.regression else targets_of(examples, manifest.labels),
-        dtype=torch.float32,
-        device=network.words.table.weight.device,
-    )
-    error = torch.nn.functional.mse_loss if manifest.regression else cross_entropy
+    batches, targets = Batches(network, sentences), torch.from_numpy(wanted).to(best_device())
+    error = torch.nn.functional.mse_loss if network.manifest.regression else cross_entropy
 
     def loss(rows: Rows) -> Tensor:
-        return error(batches.outputs(rows), wanted[rows])
+        return error(batches.outputs(rows), targets[rows])
 
     fit(network, loss, np.arange(len(sentences)), batches.lengths, schedule, seed=seed)
 
@@ -97,13 +103,14 @@ def train(
             f"training needs 2 to {MOST_CLASSES} classes, and the labels have {len(labels)}: "
             "name the right column with --map label=COLUMN"
         )
-    taught, sentences, language = cut(examples)
+    rows, sentences, language = cut(examples)
     torch.manual_seed(seed)
     manifest = Manifest(arch=arch, language=language, labels=labels, regression=regression)
     network, sentences = new_network(manifest, sentences, vectors)
     schedule = network.architecture.schedule
-    epochs = epochs or max(2, round(schedule.epochs * (USUAL_EXAMPLES / len(taught)) ** 0.4))
-    teach(network, taught, sentences, replace(schedule, epochs=epochs), seed)
+    epochs = epochs or max(2, round(schedule.epochs * (USUAL_EXAMPLES / len(rows)) ** 0.4))
+    wanted = wanted_of([examples[row] for row in rows], manifest)
+    teach(network, sentences, wanted, replace(schedule, epochs=epochs), seed)
     if vectors:
         add_unseen_words(network, vectors)
     export(network, folder, sentences.sample())
@@ -111,30 +118,3 @@ def train(
         write_idf(folder, sentences)
         stream = Stream([example.post for example in examples], targets_of(examples, labels))
         fit_context(folder, [stream], seed=seed)
-
-
-def adapt(
-    examples: Sequence[Example], base: Path, folder: Path, seed: int = 0, epochs: int | None = None
-) -> None:
-    """Go on training the model in `base`, gently. It keeps its classes and its context part."""
-    taught, sentences, language = cut(examples)
-    network = Network.restore(base, sentences.commonest(MAX_VOCABULARY, least_count=3))
-    manifest = network.manifest
-    if language != manifest.language:
-        raise MoodvaneError(
-            f"the posts are in {language} and the model is for {manifest.language}: "
-            f"use --from {language}"
-        )
-    if has_scores_only(examples) != manifest.regression:
-        raise MoodvaneError(
-            f"the model in {base} learns from {'scores' if manifest.regression else 'labels'}, "
-            "and these posts are marked the other way: train a new one with --arch"
-        )
-    if manifest.splits_unknown:
-        sentences = split_unknown(sentences, network.vocabulary)
-    teach(network, taught, sentences, replace(ADAPTING, epochs=epochs or ADAPTING.epochs), seed)
-    export(network, folder, sentences.sample())
-    for name in ("keywords.npy", "context.onnx"):
-        if (base / name).exists():
-            shutil.copyfile(base / name, folder / name)
-    seal(folder, manifest)

@@ -11,8 +11,9 @@ from moodvane.core.post import Post
 from moodvane.models import load
 from moodvane.models.evaluation import evaluate, evaluate_scores
 from moodvane.models.examples import Example
-from moodvane.models.model import Model, softmax
+from moodvane.models.model import Model
 from moodvane.models.networks import ARCHITECTURES
+from moodvane.models.probabilities import softmax
 from moodvane.models.training.batches import Batches
 from moodvane.models.training.network import Network
 from moodvane.models.training.sentences import Sentences

@@ -6,10 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from moodvane.core.history import ENTRY, ENTRY_WORDS, WINDOW, no_history
+from moodvane.core.history import ENTRY, ENTRY_WORDS, KINDS, SLOTS, WINDOW, no_history
 from moodvane.core.post import Original, Post, post_key
 from moodvane.models import load
-from moodvane.models.contexts import KINDS, SLOTS
 from moodvane.models.memory import InMemoryHistory
 from moodvane.models.summaries import KEYWORDS, summarise
 

@@ -7,7 +7,7 @@ import pytest
 import torch
 from transformers import BertConfig, BertModel, BertTokenizer
 
-from moodvane.cli.distil import data_in
+from moodvane.api.labelled import data_in
 from moodvane.cli.main import main
 from moodvane.models import load
 from moodvane.models.networks import Schedule

@@ -8,7 +8,7 @@ import shutil
 import numpy as np
 import pytest
 
-from moodvane.cli.labelled import examples_in
+from moodvane.api.labelled import examples_in
 from moodvane.core.errors import MoodvaneError
 from moodvane.core.history import no_history
 from moodvane.core.post import Post

@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from transformers import AutoModel, AutoTokenizer
 
-from ..model import Floats
-from ..training.batches import best_device
+from ..device import best_device
+from ..probabilities import Floats
 
 SPREAD = 0.3
 MAX_PIECES = 12

@@ -1,0 +1,95 @@
+"""Trains the emotion and genre heads, on a local network that stays as it is."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ...core.post import EMOTIONS, GENRES
+from ..heads import EMOTION, GENRE
+from ..model import Model
+from ..networks import Schedule
+from ..networks.heads import WORD_WIDTH, HeadLayers
+from ..probabilities import Floats
+from ..training.batches import padded, word_vectors
+from ..training.export import expose_features, write_graph
+from ..training.fit import Rows, cross_entropy, fit
+from ..training.sentences import Sentences
+from ..vocabulary import write_table
+from .corpus import sentence_of
+from .datasets import gist, held_out, read_set, spoken
+from .genres import genre_labels, genre_phrases
+from .stages import Recipe, cached
+from .word_table import described_table
+
+SCHEDULE = Schedule(epochs=4, batch=256, rate=3e-3, decay=0.05, muon=True)
+# Each set, and how much one of its posts counts.
+EMOTION_SETS = {
+    "en": {"emotion_tweets": 3.0, "emotion_reddit": 1.0},
+    "zh": {"emotion_usual": 1.0, "emotion_virus": 1.5},
+}
+GENRE_PHRASES = 12_000
+# 0 keeps a set's class balance, 1 makes its classes count equally.
+BALANCE = 0.5
+# The heads' outputs, in order. "" is no emotion.
+_CLASSES = (*EMOTIONS, "", *GENRES)
+
+
+class _Set(NamedTuple):
+    texts: list[str]
+    # Each text's classes: one genre, or any number of emotions.
+    classes: list[Sequence[str]]
+    weight: float
+
+
+def add_heads(recipe: Recipe, folder: Path) -> None:
+    """Train the heads of the model in `folder`."""
+    expose_features(folder)
+    model, sets = Model(folder), list(_sets(recipe))
+    cut = [sentence_of(text) for one in sets for text in one.texts]
+    features, sentences = torch.from_numpy(model.features(cut)), Sentences.of(cut)
+    ids = torch.from_numpy(model.vocabulary.ids(sentences.types)[sentences.tokens])
+    wanted = torch.from_numpy(np.concatenate(list(map(_targets, sets))))
+
+    torch.manual_seed(0)
+    table, layers = described_table(recipe, model, WORD_WIDTH), HeadLayers(features.shape[1])
+
+    def loss(rows: Rows) -> Tensor:
+        places, mask = map(torch.from_numpy, padded(sentences.starts, rows))
+        with torch.autocast("cpu", torch.bfloat16):
+            logits = layers(features[rows], word_vectors(table, ids[places]), mask)
+        emotion, genre = (cross_entropy(logits[:, x], wanted[rows, x]) for x in (EMOTION, GENRE))
+        return emotion + genre
+
+    rows, lengths = np.arange(len(cut)), np.diff(sentences.starts)
+    fit(nn.ModuleList([table, layers]), loss, rows, lengths, SCHEDULE)
+    write_table(folder / "heads.npz", table.folded().weight.detach().numpy())
+    example = {"features": features[:2], "vectors": torch.zeros(2, 9, WORD_WIDTH)}
+    write_graph(layers, example, folder / "heads.onnx", ragged=["vectors"])
+
+
+def _sets(recipe: Recipe) -> Iterator[_Set]:
+    language, folder = recipe.language, recipe.data.labelled
+    for name, weight in EMOTION_SETS[language].items():
+        rows = read_set(folder, name, "train")
+        yield _Set([spoken(r.text) for r in rows], [r.emotions or [""] for r in rows], weight)
+
+    def label(path: Path) -> None:
+        path.write_bytes(msgspec.json.encode(genre_labels(recipe.data, language)))
+
+    genres = msgspec.json.decode(cached(recipe.work / "genres.json", label).read_bytes())
+    real = {text: genre for text, genre in genres.items() if gist(text) not in held_out(folder)}
+    for labels, weight in ((real, 1.0), (dict(genre_phrases(language, GENRE_PHRASES, 0)), 0.5)):
+        yield _Set(list(labels), [[genre] for genre in labels.values()], weight)
+
+
+def _targets(source: _Set) -> Floats:
+    """A text's weight is shared among its classes, and is larger in the rarer ones."""
+    given = np.array([[name in row for name in _CLASSES] for row in source.classes], np.float32)
+    given /= given.sum(axis=1, keepdims=True)
+    given *= given.sum(axis=0).clip(min=1) ** -BALANCE
+    return given * (source.weight * len(given) / given.sum())  # type: ignore[no-any-return]

@@ -1,0 +1,1 @@
+"""The recipe of the network that labels a post toward a target."""

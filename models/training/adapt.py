@@ -1,0 +1,143 @@
+"""Adapts a model to a user's labels, while holding its view of other posts in place."""
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from ...core.errors import MoodvaneError
+from ...core.post import LABELS
+from .. import open_model
+from ..examples import Example, check_classes, has_scores_only, is_marked
+from ..model import Model
+from ..networks import Schedule
+from ..probabilities import Floats, softmax
+from ..targets import MARK
+from ..toward import TowardModel, toward_probabilities
+from ..vocabulary import read_table, write_table
+from .export import LOCAL_FILES, MODEL_FILES, export, expose_features, seal
+from .network import MAX_VOCABULARY, Network
+from .ordinary import missing_posts
+from .sentences import Sentences
+from .start import split_unknown
+from .toward import MarkedPosts, TowardNetwork, fit_toward
+from .train import cut, targets_of, teach, wanted_of
+
+ADAPTING = Schedule(epochs=3, batch=64, rate=1e-3, decay=0.0)
+# Each post that a file of mistakes leaves out is made up for by this many, which share its weight.
+TIMES = 4
+# Sentences of random words, which hold in place what the examples say nothing about.
+RANDOM_SENTENCES, RANDOM_WEIGHT = 2000, 0.1
+
+
+def adapt(
+    examples: Sequence[Example], folder: Path, base: Path, seed: int = 0, epochs: int | None = None
+) -> None:
+    """Write the model in `base`, adapted, into `folder`.
+
+    An example that names its target adapts the toward network, and any other the mood.
+    """
+    model, language = open_model(base), cut(examples)[2]
+    _check(model, examples, language)
+    ordinary = missing_posts(model, examples, TIMES)
+    taught = [*filter(is_marked, examples), *ordinary]
+    weights = np.array(
+        [1] * (len(taught) - len(ordinary)) + [1 / TIMES] * len(ordinary), np.float32
+    )
+    has_targets = model.toward and model.manifest.labels == list(LABELS)
+    targets = [one.target if has_targets and one.label else "" for one in taught]
+    named = MarkedPosts.of(model, [one.post for one in taught], targets)
+
+    _copy(base, folder, MODEL_FILES)
+    torch.manual_seed(seed)
+    schedule = replace(ADAPTING, epochs=epochs or ADAPTING.epochs)
+    others = np.setdiff1d(np.arange(len(taught)), named.rows)
+    if (weights[others] == 1).any():
+        _adapt_mood(model, [taught[row] for row in others], weights[others], folder, schedule, seed)
+    if model.toward and (weights[named.rows] == 1).any():
+        wanted = targets_of(taught, LABELS)[named.rows] * weights[named.rows, None]
+        _adapt_toward(model.toward, named, wanted, folder, schedule, seed)
+    seal(folder, model.manifest)
+
+
+def _adapt_mood(
+    model: Model, examples: list[Example], weights: Floats, folder: Path, how: Schedule, seed: int
+) -> None:
+    rows, sentences, _ = cut(examples, model.manifest.language)
+    labelled = Sentences.of(sentences[at] for at, row in enumerate(rows) if weights[row] == 1)
+    network = Network.restore(model.folder, labelled.commonest(MAX_VOCABULARY, least_count=3))
+    random = _random_sentences(model.vocabulary.known, seed)
+    held = model.forward(random).logits
+    wanted = wanted_of([examples[row] for row in rows], model.manifest)
+    if model.manifest.regression:
+        wanted = np.concatenate([wanted, held])
+    else:
+        wanted = np.concatenate([wanted * weights[rows, None], RANDOM_WEIGHT * softmax(held)])
+    sentences = Sentences.of([*map(sentences.__getitem__, range(len(sentences))), *random])
+    if model.manifest.splits_unknown:
+        sentences = split_unknown(sentences, network.vocabulary)
+    if model.heads:
+        # The heads read the convolutions' features, so those must keep their meaning.
+        for name in ("words.letters", "words.spelling", "body.convolutions"):
+            network.get_submodule(name).requires_grad_(False)
+    teach(network, sentences, wanted, how, seed)
+    export(network, folder, sentences.sample())
+    _copy(model.folder, folder, [name for name in MODEL_FILES if name not in LOCAL_FILES])
+    if model.heads:
+        expose_features(folder)
+        table = read_table(folder / "heads.npz")
+        ids = model.vocabulary.ids(["", *network.vocabulary.known])
+        write_table(folder / "heads.npz", table[ids])
+
+
+def _adapt_toward(
+    model: TowardModel, posts: MarkedPosts, wanted: Floats, folder: Path, how: Schedule, seed: int
+) -> None:
+    chance = np.random.default_rng(seed)
+    random = _random_sentences(model.vocabulary.known, seed)
+    for sentence in random:
+        sentence.insert(chance.integers(len(sentence)), MARK)
+    mood = chance.dirichlet([0.5] * len(LABELS), len(random)).astype(np.float32)
+    held = RANDOM_WEIGHT * toward_probabilities(model.forward(random), mood)
+    every = MarkedPosts([*posts.sentences, *random], np.concatenate([posts.mood, mood]), posts.rows)
+    network = TowardNetwork.restore(model)
+    network.body.requires_grad_(False).output.requires_grad_(True)
+    fit_toward(network, every, np.concatenate([wanted, held]), how, seed=seed)
+    network.export(folder / "toward", every.sentences[:: 1 + len(every.sentences) // 500])
+
+
+def _random_sentences(known: Sequence[str], seed: int) -> list[list[str]]:
+    """Words drawn about as often as they are used: by Zipf's law, from their ranks."""
+    chance = np.random.default_rng(seed)
+    shares = 1 / np.arange(3, len(known) + 3)
+    lengths = chance.integers(3, 25, RANDOM_SENTENCES)
+    drawn = chance.choice(len(known), lengths.sum(), p=shares / shares.sum())
+    return [[known[at] for at in part] for part in np.split(drawn, lengths.cumsum()[:-1])]
+
+
+def _copy(base: Path, folder: Path, names: Sequence[str]) -> None:
+    for name in names:
+        (folder / name).unlink(missing_ok=True)
+        if (base / name).exists():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(base / name, folder / name)
+
+
+def _check(model: Model, examples: Sequence[Example], language: str) -> None:
+    manifest = model.manifest
+    if language != manifest.language:
+        raise MoodvaneError(
+            f"the posts are in {language} and the model is for {manifest.language}: "
+            f"use --from {language}"
+        )
+    if has_scores_only(examples) != manifest.regression:
+        raise MoodvaneError(
+            f"the model in {model.folder} learns from "
+            f"{'scores' if manifest.regression else 'labels'}, "
+            "and these posts are marked the other way: train a new one with --arch"
+        )
+    if not manifest.regression:
+        check_classes(examples, manifest.labels)
