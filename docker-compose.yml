@@ -14,6 +14,8 @@ x-role: &role
   env_file: .env  # also for the tokens of sources and channels
   environment:
     MOODVANE_REDIS_URL: redis://:${MOODVANE_REDIS_PASSWORD:?run make up}@redis:6379
+    # On the volume below. Set it in .env to use s3://BUCKET/PREFIX instead.
+    MOODVANE_TABLE: ${MOODVANE_TABLE:-.moodvane/workspaces}
   volumes:
     - {type: bind, source: ./moodvane.toml, target: /home/moodvane/moodvane.toml, read_only: true}
     - {type: volume, source: roles, target: /home/moodvane/.moodvane}

@@ -34,11 +34,26 @@ class WorkspaceRow(Struct):
     ignored: int
     edited: int
     deleted: int
+    expired: int
+
+
+class Storage(Struct):
+    # Where the posts are kept as a Delta Lake table. Null if they are only in Redis.
+    table: str | None
+    posts: int
+    # Of those, the ones that are not yet in the table.
+    posts_in_redis: int
+    table_bytes: int
+    disk_free_bytes: int | None
+    disk_is_low: bool
+    # Why the table can't be written, or "".
+    error: str
 
 
 class HealthReport(Struct):
     workspace: WorkspaceRow
     committed_at: float
+    storage: Storage
     sources: list[SourceStatus]
     roles: list[RoleStatus]
     gaps: list[Gap]
@@ -53,17 +68,32 @@ def workspace_rows(scope: Scope) -> Iterator[list[WorkspaceRow]]:
 
 
 def health(scope: Scope) -> HealthReport:
-    """Sources, workers, gaps, rejected rows and failed deliveries. Their times are Unix seconds."""
+    """Storage, sources, workers, gaps, rejected rows and failed deliveries, in Unix seconds."""
     store = scope.store
     return HealthReport(
         workspace=_row(scope, scope.status),
         committed_at=scope.status.committed_at,
+        storage=_storage(scope),
         sources=[replace(source, cursor="") for source in store.sources()],
         roles=store.health.roles(),
         gaps=store.health.gaps()[::-1][:LATEST],
         reasons=store.health.reasons(),
         rejects=store.health.rejects(LATEST),
         failed=[delivery for delivery in Outbox(store).waiting() if delivery.tries],
+    )
+
+
+def _storage(scope: Scope) -> Storage:
+    status, folder, index = scope.status, scope.store.folder(), scope.store.blocks.index()
+    posts = [block for block in index if not block.keys_only]
+    return Storage(
+        table=folder.address if folder else None,
+        posts=sum(block.size for block in posts),
+        posts_in_redis=sum(block.size for block in posts if not block.sealed),
+        table_bytes=sum(block.file_bytes for block in index),
+        disk_free_bytes=status.disk_free,
+        disk_is_low=status.disk_is_low,
+        error=status.table_error,
     )
 
 

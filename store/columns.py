@@ -23,6 +23,10 @@ __all__ = ["POST_COLUMNS", "SCHEMA"]
 # What scored_posts_of needs.
 SCORED_COLUMNS = (*POST_COLUMNS, "language", "label", "probabilities", "series")
 
+# Two numbers, such as a row and a series, are sorted or compared as one: first << HALF | second.
+HALF = 32
+LOW_HALF = (1 << HALF) - 1
+
 _LARGEST = 2**63 - 1
 
 

@@ -21,6 +21,7 @@ from ..core.text import own_words
 from ..models.scorer import Scorer
 from ..models.scores import Scores
 from ..store.columns import (
+    HALF,
     flat,
     joined,
     keys_of,
@@ -154,8 +155,8 @@ def _same_firsts(old: pa.Table, new: pa.Table) -> pa.Array:
     In a series that it has just joined, it is as much of one as among all posts, series 0.
     """
     (old_rows, old_series), (rows, series) = pairs(old), pairs(new)
-    held, wanted = old_rows << 32 | old_series, rows << 32 | series
+    held, wanted = old_rows << HALF | old_series, rows << HALF | series
     order = np.argsort(held)
-    wanted = np.where(np.isin(wanted, held), wanted, rows << 32)
+    wanted = np.where(np.isin(wanted, held), wanted, rows << HALF)
     places = order[np.searchsorted(held, wanted, sorter=order)]
     return nested(rows, flat(old, "firsts")[places], len(new))

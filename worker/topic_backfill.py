@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..core.settings.topics import Topic
-from ..store.columns import flat, nested, pairs, with_columns
+from ..store.columns import HALF, flat, nested, pairs, with_columns
 from ..store.redis.distinct_counts import sweep_firsts, with_firsts
 from ..store.redis.rollup_writer import add_rollups
 from ..store.redis.topic_set import SeriesRule, TopicSet, spans_until
@@ -105,7 +105,7 @@ def _with_new_series(
     """Each post lists the series that count it, so doing this twice counts nothing twice."""
     old_rows, old_series = pairs(table)
     rows, series = pairs(topic_matcher.assign(table))
-    new = ~np.isin(rows << 32 | series, old_rows << 32 | old_series)
+    new = ~np.isin(rows << HALF | series, old_rows << HALF | old_series)
     if not new.any():
         return None
     added = with_columns(table, {"series": nested(rows[new], series[new], len(table))})

@@ -1,8 +1,18 @@
-"""Whether a post is its author's first, or its text's first, for a while.
+"""Works out whether a post is its author's first, or its text's first, for a while.
 
 That makes distinct authors and folded copies plain sums, which a rollup can hold. For each day a
 hash keeps when each author last posted in each series, and when each text was last posted. It is
 exact for posts in time order, and can only count too many when they are not.
+
+One author's posts in one series, each with a text of its own, get these bits:
+
+    time      folded  day  hour  minute  "firsts"
+    10:00:05  1       1    1     1       15
+    10:00:40  0       0    0     0       0
+    10:01:10  0       0    0     1       1
+    11:30:00  1       0    1     1       11
+
+(The second or third is counted when folded too, if the author's ten minutes happen to end there.)
 """
 
 from itertools import pairwise
@@ -12,14 +22,14 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
-from ...core.durations import DAY
-from ..columns import flat, nested, pairs, split_bytes, with_columns
+from ...core.durations import DAY, HOUR, MINUTE
+from ..columns import HALF, LOW_HALF, flat, nested, pairs, split_bytes, with_columns
 from .transaction import Transaction
 from .workspace import Workspace
 
 # Bit i says that the author is new to the bucket of STEPS[i], and the last that the post counts
 # when copies are folded.
-STEPS = (60, 3600, DAY)
+STEPS = (MINUTE, HOUR, DAY)
 FOLDED_BIT = len(STEPS)
 FOLD_SECONDS = 600
 
@@ -27,12 +37,14 @@ _LAST = np.dtype([("series", "<u4"), ("second", "<i4")])
 
 
 def with_first_copies(space: Workspace, transaction: Transaction, table: pa.Table) -> pa.Table:
+    """Adds the "first_copy" column, and notes each text's latest time in the transaction."""
     times, copies = _seconds(table), flat(table, "copy")
     before = _previous(space, transaction, copies, np.zeros(len(table), np.uint32), times)
     return with_columns(table, {"first_copy": _new_window(copies, times, before)})
 
 
 def with_firsts(space: Workspace, transaction: Transaction, table: pa.Table) -> pa.Table:
+    """Adds the "firsts" column, and notes each author's latest time in the transaction."""
     rows, series = pairs(table)
     names = zip(table["platform"].to_pylist(), table["author"].to_pylist(), strict=True)
     hashes = [xxh3_64_intdigest(f"{on}\0{name}".encode()) if name else 0 for on, name in names]
@@ -47,6 +59,7 @@ def with_firsts(space: Workspace, transaction: Transaction, table: pa.Table) -> 
 
 
 def sweep_firsts(space: Workspace, cutoff: float) -> None:
+    """Removes the hashes of the days that ended before the cutoff."""
     transaction = space.transaction()
     for day in space.redis.zrangebyscore(space.key("firsts"), "-inf", cutoff / DAY - 1):
         transaction.call("UNLINK", f"firsts:{int(day)}")
@@ -92,7 +105,7 @@ def _previous(
     old_places = np.repeat(np.arange(len(held)), np.fromiter(map(len, held), int) // _LAST.itemsize)
 
     # Sorted stably, each post stands right after the last one of its author or text and series.
-    groups = np.concatenate([old_places << 32 | old["series"], place_of << 32 | series])
+    groups = np.concatenate([old_places << HALF | old["series"], place_of << HALF | series])
     order = np.argsort(groups, kind="stable")
     groups, seconds = groups[order], np.concatenate([old["second"], times % DAY])[order]
     follows = groups[1:] == groups[:-1]
@@ -101,8 +114,8 @@ def _previous(
 
     ends = np.append(~follows, True)
     new = np.empty(ends.sum(), _LAST)
-    new["series"], new["second"] = groups[ends] & 0xFFFFFFFF, seconds[ends]
-    bounds = np.searchsorted(groups[ends] >> 32, np.arange(len(fields) + 1)) * _LAST.itemsize
+    new["series"], new["second"] = groups[ends] & LOW_HALF, seconds[ends]
+    bounds = np.searchsorted(groups[ends] >> HALF, np.arange(len(fields) + 1)) * _LAST.itemsize
     joined = new.tobytes()
     values = [joined[start:end] for start, end in pairwise(bounds.tolist())]
     for day, (start, end) in spans.items():

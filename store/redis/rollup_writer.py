@@ -2,6 +2,17 @@
 
 A hash covers CHUNK buckets of one step, with a field for each series. A commit appends rows to
 it, which commit.lua sums now and then, and a reader sums the rest.
+
+Posts are grouped by one number that packs all that they must share. With one facet, and by the
+minute, a cell is minute * 4 + class:
+
+    post  second  class     series  cell
+    a     10      negative  0, 1    0
+    b     50      negative  0       0
+    c     70      positive  0, 1    6
+
+The distinct cells 0 and 6 are numbered 0 and 1. A group is series << HALF | that number, so there
+are four: (0, 0) with two posts, and (0, 1), (1, 0) and (1, 1) with one each. Each gives one ROW.
 """
 
 from collections import defaultdict
@@ -14,7 +25,8 @@ from numpy.typing import NDArray
 from xxhash import xxh32_intdigest
 
 from ...core.durations import DAY
-from ..columns import flat, pairs
+from ...core.post import CLASSES
+from ..columns import HALF, LOW_HALF, flat, pairs
 from .distinct_counts import FOLDED_BIT, STEPS
 from .transaction import Transaction
 
@@ -32,18 +44,20 @@ def add_rollups(transaction: Transaction, table: pa.Table, sign: int = 1) -> Non
     if not len(rows):
         return
     facets, facet_of = _facets(transaction, table)
-    kinds = facet_of * 4 + flat(table, "label") % 4
-    width, times, firsts = 4 * len(facets), flat(table, "time"), flat(table, "firsts")
+    # The remainder puts the unscored, whose label is -1, last.
+    kinds = facet_of * len(CLASSES) + flat(table, "label") % len(CLASSES)
+    width, times, firsts = len(CLASSES) * len(facets), flat(table, "time"), flat(table, "firsts")
     percent_negative = np.nan_to_num(100 * flat(table, "probabilities")[::3]).round()[rows]
     for bit, step in enumerate(STEPS):
         buckets = (times // step).astype(np.int64)
         cells, cell_of = np.unique(buckets * width + kinds, return_inverse=True)
         groups, group_of = np.unique(
-            series.astype(np.int64) << 32 | cell_of[rows], return_inverse=True
+            series.astype(np.int64) << HALF | cell_of[rows], return_inverse=True
         )
-        bucket, kind = np.divmod(cells[groups & 0xFFFFFFFF], width)
+        bucket, kind = np.divmod(cells[groups & LOW_HALF], width)
         sums = np.empty(len(groups), ROW)
-        sums["bucket"], sums["class"], sums["facet"] = bucket % CHUNK, kind % 4, facets[kind // 4]
+        facet, sums["class"] = np.divmod(kind, len(CLASSES))
+        sums["bucket"], sums["facet"] = bucket % CHUNK, facets[facet]
         folded = firsts >> FOLDED_BIT & 1
         if step < DAY:
             # Posts with no time of day would make a spike at midnight.
@@ -52,7 +66,7 @@ def add_rollups(transaction: Transaction, table: pa.Table, sign: int = 1) -> Non
         negativity = folded * percent_negative * (bit == 0)
         for measure, weights in enumerate([None, firsts >> bit & 1, folded, negativity]):
             sums["counts"][:, measure] = sign * np.bincount(group_of, weights)
-        _append(transaction, step, groups >> 32, bucket // CHUNK, sums.tobytes())
+        _append(transaction, step, groups >> HALF, bucket // CHUNK, sums.tobytes())
 
 
 def _facets(
@@ -76,6 +90,7 @@ def _facets(
 def _append(
     transaction: Transaction, step: int, series: NDArray[Any], chunks: NDArray[Any], rows: bytes
 ) -> None:
+    """Appends rows, which are in order of series and time, to the hashes of their chunks."""
     starts = np.flatnonzero(np.append(True, (np.diff(series) != 0) | (np.diff(chunks) != 0)))
     bounds = [*(starts * ROW.itemsize).tolist(), len(rows)]
     by_chunk: defaultdict[int, dict[int, bytes]] = defaultdict(dict)

@@ -89,6 +89,7 @@ def test_its_commands_run_as_processes(project, services, broker, commands, tmp_
         wait_for(lambda: store.status().counts.accepted > 1000, *started.values())
         assert store.rollups.totals([topic.name for topic in DEMO_TOPICS]).sum() > 100
         assert workspace_names(redis.client) == ["demo"]
+        assert store.folder().address == str(commands.folder / ".moodvane/workspaces/demo/posts")
         assert get(page, "/_stcore/health")[0] == 200
         for process in started.values():
             stop(process)
