@@ -64,11 +64,11 @@ chaos: install kafka
 
 up: moodvane.toml
 	$(call need,docker,Docker with its Compose plugin)
-	@umask 077; touch .env; for name in MOODVANE_DASHBOARD_PASSWORD MOODVANE_REDIS_PASSWORD; do \
+	@umask 077; touch .env; for name in MOODVANE_DASHBOARD_PASSWORD MOODVANE_REDIS_PASSWORD MOODVANE_API_TOKEN; do \
 		grep -q "^$$name=" .env || printf '\n%s=%s\n' $$name $$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n') >> .env; \
 	done
 	docker compose up --build --detach --force-recreate --wait
-	@echo "The dashboard is at http://127.0.0.1:8501. Its password is in .env."
+	@echo "The dashboard is at http://127.0.0.1:8501. Its password and API token are in .env."
 
 moodvane.toml:
 	cp cli/moodvane.toml $@

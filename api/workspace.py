@@ -23,7 +23,6 @@ from ..core.durations import DAY, MINUTE
 from ..core.errors import MoodvaneError, NotFoundError, ParameterError, blaming
 from ..core.parameters import read_parameters
 from ..core.post import LABELS, Label
-from ..core.query import parse
 from ..core.settings.topics import Topic
 from ..core.topics import check_topics
 from ..store.redis.connection import explained_errors
@@ -120,7 +119,7 @@ class Workspace:
         """Checks a question's parameters, and applies them to the workspace as it is now."""
         config, query = self._config, QUESTIONS[question].query(parameters)
         query = replace(query, timezone=query.timezone or config.dashboard.timezone)
-        scope = Scope(self._open_store, query, lambda: scorer_for(config.models))
+        scope = Scope(self.store, query, lambda: scorer_for(config.models))
         scope.check()
         return scope
 
@@ -130,21 +129,21 @@ class Workspace:
 
         `settings` are those of a topic in moodvane.toml. An edit keeps the ones that it leaves out.
         """
-        store = self._open_store
+        store = self.store
         known = next((one.topic for one in store.topics.all() if one.name == name), None)
         given = (msgspec.structs.asdict(known) if known else {}) | settings
         given |= {"name": name, "query": query}
         topic = read_parameters(Topic, given, Topic.__struct_fields__, "a topic")
-        with blaming("query"):
-            parse(topic.query)
-        with blaming("name"):
-            check_topics([Topic(topic.name, "*")])
+        # One setting at a time, to know which is wrong.
+        for field, value in msgspec.structs.asdict(topic).items():
+            with blaming(field):
+                check_topics([replace(Topic(topic.name, "*"), **{field: value})])
         save_topic(store, topic)
 
     @explained_errors()
     def remove_topic(self, name: str) -> None:
         """Stops tracking a topic. Its stored posts stay."""
-        if all(one.name != name for one in self._open_store.topics.all()):
+        if all(one.name != name for one in self.store.topics.all()):
             raise NotFoundError("name", f"there is no topic {name!r}")
         self._store.topics.remove(name)
 
@@ -193,17 +192,18 @@ class Workspace:
     @explained_errors()
     def remove_note(self, id: str) -> None:
         """Removes a note, if it is there."""
-        Notes(self._open_store).remove(id)
+        Notes(self.store).remove(id)
 
     @property
-    def _open_store(self) -> Store:
+    def store(self) -> Store:
+        """The store itself, whose methods may change in any release."""
         if not self._close.alive:
             raise MoodvaneError(f"workspace {self.name!r} is closed: open it again")
         return self._store
 
     def _alerting(self, topic: str) -> Incidents:
         """The incidents, once `topic` is known to be one that has them, or a source's name."""
-        store = self._open_store
+        store = self.store
         names = [one.name for one in store.topics.all()] + [one.name for one in store.sources()]
         if topic not in names:
             raise NotFoundError("topic", f"there is no topic {topic!r}")

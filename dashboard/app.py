@@ -1,4 +1,4 @@
-"""The dashboard's process, which server.py starts: Streamlit behind the gate."""
+"""The dashboard's process, which server.py starts: Streamlit and the API behind the gate."""
 
 import gc
 import os
@@ -12,7 +12,8 @@ import streamlit as st
 import uvicorn
 from streamlit.web.bootstrap import load_config_options
 
-from ..core.settings.dashboard import PASSWORD_VARIABLE
+from ..api.http.app import http_api
+from ..core.settings.dashboard import PASSWORD_VARIABLE, TOKEN_VARIABLE
 from ..store.store import connect
 from .downloads import download_route
 from .gate import Gate
@@ -62,7 +63,9 @@ def main() -> None:
     site = Site(launch.config, connect(launch.redis_url), launch.workspace)
     routes = [download_route(site.redis, site.config)]
     app = st.App(partial(show, site), routes=routes, on_script_error=show_fault)
-    gate = Gate(app, settings, os.environ.get(PASSWORD_VARIABLE, ""))
+    api = http_api(site.config, site.redis, site.workspace)
+    password, token = (os.environ.get(name, "") for name in (PASSWORD_VARIABLE, TOKEN_VARIABLE))
+    gate = Gate(app, api, settings, password, token.strip())
     gc.freeze()
     server = uvicorn.Server(uvicorn.Config(gate, log_level="warning", server_header=False))
     server.run([socket.socket(fileno=launch.listener)])

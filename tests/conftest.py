@@ -8,7 +8,7 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
 
-pytest_plugins = ["redis_server", "morning"]
+pytest_plugins = ["redis_server", "morning", "interfaces"]
 
 # A shell's background jobs ignore Ctrl-C, and so would the commands that tests send it to.
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -42,6 +43,10 @@ def test_imports_point_one_way():
     across = [(name, other) for name, other in ours if package(name) != package(other)]
     assert len(across) > 100
     assert [(a, b) for a, b in across if DEPTH[package(a)] >= DEPTH[package(b)]] == []
+
+
+def test_imports_form_no_circle():
+    TopologicalSorter(IMPORTS).prepare()
 
 
 @pytest.mark.parametrize(("library", "home"), [("argparse", "cli"), ("streamlit", "dashboard")])

@@ -11,6 +11,7 @@ from .section import Section
 
 DEFAULT_PORT = 8501
 PASSWORD_VARIABLE = "MOODVANE_DASHBOARD_PASSWORD"
+TOKEN_VARIABLE = "MOODVANE_API_TOKEN"
 
 
 def link_time(seconds: float) -> str:

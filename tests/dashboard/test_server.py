@@ -12,14 +12,15 @@ from starlette.testclient import TestClient
 from starlette.websockets import WebSocketDisconnect
 
 from moodvane.core.errors import MoodvaneError
-from moodvane.core.settings.dashboard import PASSWORD_VARIABLE, DashboardSettings
+from moodvane.core.settings.dashboard import PASSWORD_VARIABLE, TOKEN_VARIABLE, DashboardSettings
 from moodvane.dashboard import server
 from moodvane.dashboard.gate import WRONG_PASSWORDS_A_MINUTE, Gate
 
 STREAM = "ws://localhost/stream"
+API = "/api/v1/topics"
 
 
-def gated(password="", **settings):
+def gated(password="", token="", **settings):
     """A client that calls the gate in this process, with a small app behind it."""
 
     async def stream(websocket):
@@ -28,7 +29,13 @@ def gated(password="", **settings):
         await websocket.close()
 
     routes = [WebSocketRoute("/stream", stream), Route("/{page:path}", PlainTextResponse("posts"))]
-    gate = Gate(Starlette(routes=routes), DashboardSettings(**settings), password)
+    gate = Gate(
+        Starlette(routes=routes),
+        PlainTextResponse("api"),
+        DashboardSettings(**settings),
+        password,
+        token,
+    )
     return TestClient(gate, "http://localhost")
 
 
@@ -85,6 +92,47 @@ def test_guessing_is_slowed():
     for _ in range(WRONG_PASSWORDS_A_MINUTE):
         assert client.post("/", data={"password": "guess"}).status_code == 401
     assert client.post("/", data={"password": "secret"}).status_code == 429
+
+
+def bearer(token):
+    return {"authorization": f"Bearer {token}"}
+
+
+def test_without_a_password_the_api_answers_only_this_machines_own_callers():
+    client = gated()
+    assert client.post(API).text == "api"
+    for headers in ({"origin": "http://other.example"}, {"origin": "null"}, {"host": "a.example"}):
+        assert client.post(API, headers=headers).status_code == 403
+
+
+@pytest.mark.parametrize("password", ["secret", ""])
+def test_a_token_opens_the_api_and_a_sign_in_does_not(password):
+    client = gated(password, "t0ken")
+    client.post("/", data={"password": password})
+    assert client.get("/").text == "posts"
+    for headers in ({}, bearer("secret"), {"authorization": "t0ken"}):
+        assert client.get(API, headers=headers).status_code == 401
+    assert client.get(API, headers=bearer("t0ken")).text == "api"
+
+
+def test_a_token_opens_no_page():
+    assert gated("secret", "t0ken").get("/", headers=bearer("t0ken")).status_code == 401
+
+
+def test_with_a_password_and_no_token_the_api_is_shut():
+    for token in ("", "secret"):
+        answer = gated("secret").get(API, headers=bearer(token))
+        assert answer.status_code == 401
+        assert TOKEN_VARIABLE in answer.json()["detail"]
+
+
+def test_guessing_tokens_shuts_out_only_the_guesser():
+    guesser = gated("secret", "t0ken")
+    for _ in range(WRONG_PASSWORDS_A_MINUTE):
+        assert guesser.get(API, headers=bearer("guess")).status_code == 401
+    assert guesser.get(API, headers=bearer("t0ken")).status_code == 429
+    other = TestClient(guesser.app, "http://localhost", client=("another", 1))
+    assert other.get(API, headers=bearer("t0ken")).text == "api"
 
 
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
