@@ -77,7 +77,14 @@ def test_authors_are_counted_exactly_however_posts_are_gathered(workspace, monke
     assert counted == posts.groupby(["author", "platform"]).size().to_dict()
     assert whole.iloc[0][["author", "posts", "negative"]].tolist() == ["ben", 20, 20]
     monkeypatch.setattr(authors, "POSTS_AT_ONCE", 1)
-    monkeypatch.setattr("moodvane..SCANNED", 300)
+    tables = workspace.store.posts.tables
+
+    def in_pieces(*asked):
+        return (
+            table[at : at + 300] for table in tables(*asked) for at in range(0, len(table), 300)
+        )
+
+    monkeypatch.setattr(workspace.store.posts, "tables", in_pieces)
     pd.testing.assert_frame_equal(workspace.authors(), whole)
 
 
