@@ -5,7 +5,6 @@ import shutil
 import sys
 import tempfile
 import weakref
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
@@ -23,6 +22,7 @@ from .batch import Batch, NotPosts, Rejected
 from .claims import Claims
 from .files import file_batches
 from .inputs import DAMAGE, expand, open_all
+from .notes import notes
 from .options import ReadOptions
 from .reading import Findings, ReadState
 from .sorting import Sorter
@@ -115,6 +115,12 @@ class Archives:
         if all(found.passed_over for found in self.findings):
             reasons = (f"{found.name}: {found.passed_over}" for found in self.findings)
             raise MoodvaneError(next(reasons, "found no file of posts"))
+        read = [found for found in self.findings if not found.passed_over]
+        if absent := set(read[0].absent).intersection(*(found.absent for found in read)):
+            columns = ", ".join(map(repr, read[0].columns))
+            raise MoodvaneError(
+                f"no column {min(absent)!r} in any file. {read[0].name} has {columns}"
+            )
 
     def _read(self, name: str, file: IO[bytes], named: bool, claims: Claims) -> Iterator[Batch]:
         cut = Event()
@@ -126,6 +132,7 @@ class Archives:
                 reading = ReadState(
                     self.options, findings, self._need_time, self._labelled, claims=claims
                 )
+                reading.among_others = opened.member or len(self._inputs) > 1
                 try:
                     yield from file_batches(opened._replace(name=name), reading)
                 except NotPosts as error:
@@ -159,24 +166,7 @@ class Archives:
 
     def notes(self) -> list[str]:
         """What a user should know of how the files were read."""
-        zones = Counter(found.zone for found in self.findings if found.zone)
-        notes = [
-            f"Times with no zone were read in {zone}"
-            + (f" ({files} of {len(self.findings)} files)" if len(self.findings) > 1 else "")
-            + ("." if self.options.timezone else "; --timezone changes that.")
-            for zone, files in zones.items()
-        ]
-        if ids := sum(found.damaged_ids for found in self.findings):
-            notes.append(
-                f"{ids:,} damaged ids were dropped (a spreadsheet rounds them): such posts are "
-                "told apart by author and text, and such links are not followed."
-            )
-        if characters := sum(found.damaged_characters for found in self.findings):
-            notes.append(f"{characters:,} damaged characters were read as U+FFFD.")
-        if skipped := [found.name for found in self.findings if found.passed_over]:
-            more = f" and {len(skipped) - 5} more" if len(skipped) > 5 else ""
-            notes.append(f"No posts were recognised in {', '.join(skipped[:5])}{more}.")
-        return notes
+        return notes(self.findings, self.options)
 
 
 def _open(path: Path) -> IO[bytes]:

@@ -5,6 +5,9 @@ from msgspec import Struct
 from ..core.errors import MoodvaneError
 from ..core.post import Post
 
+# How much of a rejected row is kept: any post within the limits, and its other fields.
+MAX_RAW = 1_000_000
+
 
 class RowError(MoodvaneError):
     """One row can't be read. The message is a fixed phrase, by which rejections are grouped."""
@@ -14,10 +17,17 @@ class NotPosts(MoodvaneError):
     """Nothing in a file looks like a post."""
 
 
+class NoText(MoodvaneError):
+    """A table has times, as one of posts would, but no column of texts that is known."""
+
+
 class Rejected(Struct):
     place: str
     reason: str
     raw: str
+
+    def __post_init__(self) -> None:
+        self.raw = self.raw[:MAX_RAW]
 
 
 class Batch(Struct):

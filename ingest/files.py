@@ -7,15 +7,14 @@ from itertools import chain
 from typing import TextIO
 
 from ..core.errors import MoodvaneError
-from .batch import Batch, Rejected
-from .encoding import encoding_of
+from .batch import Batch, NoText, NotPosts, Rejected
 from .formats.json_text import Piece, document_pieces, json_kind
 from .inputs import Opened
 from .json_reader import JsonReader
 from .limits import MAX_RECORD_BYTES, TOO_LONG
 from .reading import ReadState
 from .tables.delimited import delimited_rows, find_separator
-from .tables.sheets import parquet_rows, workbook_sheets
+from .tables.sheets import workbook_sheets
 from .tables.table import table_batches
 
 _BLOCK = 1 << 19
@@ -40,16 +39,26 @@ def read_as_it_stands(opened: Opened, reading: ReadState) -> Iterator[Batch]:
     if opened.kind == "workbook":
         findings.saw("workbook")
         sheets = workbook_sheets(opened.file, reading.options)
+        refusals = []
         for sheet, rows in sheets.items():
             findings.name = f"{opened.name}[{sheet}]" if len(sheets) > 1 else opened.name
-            yield from table_batches(rows, reading, ",")
+            try:
+                yield from table_batches(rows, reading, ",")
+            except (NoText, NotPosts) as error:  # such as NodeXL's sheet of users
+                findings.sheets_passed_over.append(findings.name)
+                refusals.append(error)
+        if len(refusals) == len(sheets):
+            findings.sheets_passed_over.clear()
+            raise refusals[0]
         findings.name = opened.name
         return
     if opened.kind == "parquet":
+        from .tables.parquet import parquet_rows  # pyarrow is slow to import
+
         findings.saw("Parquet")
         yield from table_batches(parquet_rows(opened.file), reading, ",")
         return
-    encoding = encoding_of(opened.head, reading)
+    encoding = reading.codec(opened.head)
     head = _decoded(opened.head[: 1 << 16], encoding)
     # Only JSON has lines so long that it takes more to see one whole.
     kind = json_kind(head) and json_kind(_decoded(opened.head, encoding))

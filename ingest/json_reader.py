@@ -12,15 +12,16 @@ from ..core.errors import MoodvaneError
 from ..core.post import Post
 from .batch import Batch, Rejected, RowError
 from .formats import envelopes, jetstream, own, x_v1, x_v2
+from .formats.captures import Capture, captures, may_hold_captures
+from .formats.ids import use_numeric_ids
 from .formats.json_text import Piece, parse
 from .limits import check
 from .reading import ReadState
-from .tables.flat import Flat, FlatRecords, flatten
-from .tables.names import NAMES, simple
+from .tables.flat import FlatRecords
+from .tables.nesting import Flat, Nesting, flatten
 from .tables.table import SAMPLE_ROWS
 
 TOO_DEEP = "nested too deeply"
-_TEXT_NAMES = frozenset(NAMES["text"])
 
 
 class Format(NamedTuple):
@@ -44,6 +45,8 @@ _FORMATS = (
 
 
 class JsonReader:
+    """Reads JSON records as posts: in a known format if they have one, else by their keys."""
+
     def __init__(self, reading: ReadState) -> None:
         self._reading = reading
         # What --map and labels ask for is found only by name.
@@ -51,6 +54,7 @@ class JsonReader:
         # The format of the last record. The next is probably the same, and so needs no dict.
         self._expected: Format | None = None
         self._flat = FlatRecords(reading, self._sample)
+        self._nesting = Nesting(reading.options.mapping.get("text", ""))
         self._pieces: Sequence[Piece] = ()
         self._sampled: list[Flat] | None = None
 
@@ -110,6 +114,7 @@ class JsonReader:
         for post in posts:
             try:
                 post.platform = post.platform or self._reading.options.platform
+                use_numeric_ids(post)
                 batch.posts += self._told_apart([check(post, self._reading.need_time)])
             except RowError as error:
                 text = raw if raw and len(posts) == 1 else msgspec.json.encode(post).decode()
@@ -121,17 +126,43 @@ class JsonReader:
         """`text` is the value as it was written, or empty for one within a page."""
         if isinstance(value, dict) and (posts := self._typed(value, text)) is not None:
             yield from self._accept(posts, text, batch)
-        elif (inner := self._contents(value)) is not None:
+        elif self._formats and may_hold_captures(text) and (found := list(captures(value))):
+            yield from self._add_captures(found, text, batch)
+        elif (inner := self._nesting.contents(value)) is not None:
             batch.ignored += not inner
             for item in inner:
                 yield from self._add_value(item, "", batch)
         elif not isinstance(value, dict):
             yield "not a JSON object", text or json.dumps(value)
         else:
+            yield from self._add_flat(value, text, batch)
+
+    def _add_captures(
+        self, found: list[Capture], text: str, batch: Batch
+    ) -> Iterator[tuple[str, str]]:
+        posts = []
+        for name, read in found:
+            self._reading.findings.saw(name)
             try:
-                self._flat.add(flatten(value), batch)
-            except RowError as error:
-                yield str(error), text or json.dumps(value, ensure_ascii=False)
+                posts += read() or []
+            except msgspec.ValidationError:
+                yield f"not as {name} gives a post", text
+        yield from self._accept(posts, text, batch)
+
+    def _add_flat(
+        self, value: dict[str, Any], text: str, batch: Batch
+    ) -> Iterator[tuple[str, str]]:
+        record, first = flatten(value), len(batch.posts)
+        try:
+            self._flat.add(record, batch)
+        except RowError as error:
+            yield str(error), text or json.dumps(value, ensure_ascii=False)
+        parent = batch.posts[first] if batch.posts[first:] else None
+        for comment in self._nesting.comments(record):
+            first = len(batch.posts)
+            yield from self._add_value(comment, "", batch)
+            if parent and batch.posts[first:]:
+                _put_under(parent, batch.posts[first])
 
     def _typed(self, record: dict[str, Any], text: str) -> list[Post] | None:
         self._expected = None
@@ -149,20 +180,6 @@ class JsonReader:
             return [deleted] if deleted else None
         return None
 
-    def _contents(self, value: Any) -> list[Any] | None:
-        if isinstance(value, list):
-            return value
-        if not isinstance(value, dict) or isinstance(value.get("text"), str):
-            return None
-        inner = envelopes.contents(value)
-        if inner is None:
-            return None
-        mapped = simple(self._reading.options.mapping.get("text", ""))
-        names = {simple(key) for key, item in flatten(value).items() if isinstance(item, str)}
-        top = {simple(key) for key, item in value.items() if isinstance(item, str)}
-        is_post = mapped in names or not _TEXT_NAMES.isdisjoint(top - {"message"})
-        return None if is_post else inner
-
     def _sample(self) -> list[Flat]:
         if self._sampled is None:
             pending: list[Any] = []
@@ -171,8 +188,19 @@ class JsonReader:
                     pending.append(parse(text))
             self._sampled = []
             for value in pending:  # which grows as pages are opened
-                if (inner := self._contents(value)) is not None:
+                if (inner := self._nesting.contents(value)) is not None:
                     pending += inner[:SAMPLE_ROWS]
                 elif isinstance(value, dict) and len(self._sampled) < SAMPLE_ROWS:
-                    self._sampled.append(flatten(value))
+                    self._sampled.append(record := flatten(value))
+                    pending += self._nesting.comments(record)[:SAMPLE_ROWS]
         return self._sampled
+
+
+def _put_under(parent: Post, comment: Post) -> None:
+    """Gives a comment what its place within another post says of it."""
+    comment.platform = comment.platform or parent.platform
+    if not comment.parent_id and parent.id:
+        comment.parent_id, comment.kind = parent.id, "reply"
+        comment.conversation_id = comment.conversation_id or parent.conversation_id
+    if comment.parent_id == parent.id:
+        comment.parent_author, comment.parent_author_name = parent.author, parent.author_name

@@ -7,6 +7,12 @@ from .batch import RowError
 MAX_RECORD_BYTES = 16_000_000
 # One JSON value that wraps a whole file of posts. Arrays are streamed, so they have no limit.
 MAX_DOCUMENT_BYTES = 256_000_000
+# A workbook is loaded whole: all the cells that its sheets span, and all that it unpacks to.
+MAX_WORKBOOK_CELLS = 20_000_000
+MAX_WORKBOOK_BYTES = 1_000_000_000
+# A Parquet file may unpack to so many times its size, and any to at least the second figure.
+MAX_PARQUET_GROWTH = 200
+SMALL_PARQUET_BYTES = 250_000_000
 MAX_ROW_LINES = 5_000
 MAX_COLUMNS = 5_000
 # With its parent's and its original's. With the names, it fits a Kafka record of 1 MB.
@@ -31,6 +37,7 @@ def check(post: Post, need_time: bool) -> Post:
     text = len(post.text) + len(post.parent_text)
     names = len(post.id) + len(post.parent_id) + len(post.conversation_id) + len(post.url)
     names += len(post.author) + len(post.author_name) + len(post.platform) + len(post.lang)
+    names += len(post.parent_author) + len(post.parent_author_name) + len(post.repeat)
     if original := post.original:
         text += len(original.text)
         names += len(original.id) + len(original.author) + len(original.author_name)

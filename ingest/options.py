@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from ..core.errors import MoodvaneError
+
 DateOrder = Literal["", "dmy", "mdy", "ymd"]
 
 
@@ -21,3 +23,10 @@ class ReadOptions(Struct, frozen=True):
     # The platform of posts whose format names none.
     platform: str = ""
     sheet: str = ""
+
+    def __post_init__(self) -> None:
+        try:
+            "a".encode(self.encoding or "ascii")
+        except (LookupError, ValueError):
+            problem = f"unknown encoding {self.encoding!r}: give one such as utf-8 or gbk"
+            raise MoodvaneError(problem) from None

@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 from ..core.errors import MoodvaneError
 from .batch import NotPosts, Rejected, RowError
-from .encoding import encoding_of
 from .formats.json_text import json_kind
 from .formats.numbers import count
 from .formats.times import chosen_zone, read_stamp
@@ -62,7 +61,7 @@ def _rows(opened: Opened, options: ReadOptions) -> Iterator[Numbered]:
         return next(iter(workbook_sheets(opened.file, options).values()), iter(()))
     if opened.kind != "text":
         return iter(())
-    encoding = encoding_of(opened.head, ReadState(options, Findings(opened.name)))
+    encoding = ReadState(options, Findings(opened.name)).codec(opened.head)
     head = opened.head.decode(encoding, "replace")
     if json_kind(head):
         return iter(())

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from ..core.errors import MoodvaneError
 from .batch import Batch, NotPosts, Rejected, RowError
-from .encoding import encoding_of
 from .files import read_as_it_stands
 from .formats.json_text import NOT_JSON, json_kind, parse
 from .inputs import DAMAGE, open_all
@@ -77,7 +76,7 @@ def _follower(file: BinaryIO, reading: ReadState) -> "_Follower | None":
     if not opened or opened.kind != "text" or not opened.head.startswith(head):
         return None
     # A character that is half written would look like damage.
-    encoding = encoding_of(opened.head.rstrip(_NOT_ASCII), reading)
+    encoding = reading.codec(opened.head.rstrip(_NOT_ASCII))
     text = opened.head.decode(encoding, "replace").replace("\r\n", "\n").replace("\r", "\n")
     kind = json_kind(text + "\n" if len(opened.head) < _BLOCK else text)
     if encoding.startswith(("utf-16", "utf-32")) or kind == "document":

@@ -10,18 +10,24 @@ from .times import api_time
 _WRAPPERS = (
     *("statuses", "comments", "reposts", "weibo", "cards", "card_group", "mblog", "tweet"),
     *("tweets", "posts", "data", "list", "results", "items", "records", "rows", "_source"),
+    *("feed", "children"),
 )
 _NOTICES = frozenset(
     [
         *("limit", "disconnect", "scrub_geo", "warning", "status_withheld", "user_withheld"),
         *("delete", "control", "info", "errors", "meta", "error_code", "card_type", "time_us"),
+        *("noResults", "demo"),
     ]
 )
+# Lists within a page that are context, or no posts at all.
+NO_POSTS = frozenset(["includes", "errors", "users", "user", "status", "retweeted_status"])
 _EITHER = _NOTICES.union(_WRAPPERS)
 
 
 def contents(record: dict[str, Any]) -> list[Any] | None:
     """The records that this one wraps, if it is a page. A notice wraps none."""
+    if record.get("kind") == "more":  # Reddit's button for further comments
+        return []
     if _EITHER.isdisjoint(record):
         return None
     inner = [record[key] for key in _WRAPPERS if isinstance(record.get(key), list | dict)]

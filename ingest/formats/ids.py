@@ -1,14 +1,20 @@
 """Ids: what spreadsheets do to them, and the times that they hold."""
 
 import re
-import string
 from typing import NamedTuple
+
+from ...core.durations import DAY
+from ...core.post import Post
+from ...core.weibo_ids import numeric_id
 
 _MISSING = frozenset(["", "nan", "none", "null", "na", "n/a", "<na>", "#n/a", "\\n", "-1", "无"])
 _EXPONENT = re.compile(r"\d(?:[.,](\d{1,20})[eE]\+?|[eE]\+)(\d{1,2})")
-_BID = re.compile(r"[0-9A-Za-z]{9}")
-_LINK = re.compile(r"(?:/status(?:es)?|/detail|weibo\.com/\d+)/(\w+)")
-_BASE62 = string.digits + string.ascii_lowercase + string.ascii_uppercase
+_LINK = re.compile(r"(?:/status(?:es)?|/detail|weibo\.c(?:om|n)/(?:\d+|comment|repost))/(\w+)")
+_AUTHOR_IN_LINK = re.compile(r"(?:twitter|[/.]x)\.com/(?:#!/)?(?!i/)(\w+)/status|weibo\.com/(\d+)/")
+# rtweet puts an x before each id, and Reddit the kind of thing that it names.
+_PREFIX = re.compile(r"x(?=\d{5,}$)|t[13]_(?=[0-9a-z]+$)")
+# An id is the time since an epoch, then this many other bits.
+_SEQUENCE_BITS, _WEIBO_EPOCH, _X_EPOCH_MS = 22, 515_483_463, 1_288_834_974_657
 _EXACT_FLOATS = 2**53
 # A spreadsheet keeps this many digits of a number, and writes zeros for the rest.
 _KEPT_DIGITS = 15
@@ -23,12 +29,14 @@ class IdTime(NamedTuple):
 
 def clean_id(text: str) -> str | None:
     """The id that a cell holds: empty if it has none, None if its digits were lost."""
-    if not text or text.isdigit() or (len(text) > 4 and text.isalnum()):
+    if not text or text.isdigit() or (len(text) > 4 and text.isalnum() and text[0] != "x"):
         return text
     # Tabs, quotes and ="..." are how people keep Excel from reading an id as a number.
     text = text.strip("\ufeff\t\r\n '`\"=")
     if text.lower() in _MISSING:
         return ""
+    if prefix := _PREFIX.match(text):
+        return text[prefix.end() :]
     if text.endswith(".0") and text[:-2].isdecimal() and len(text) < 30:
         number = int(text[:-2])
         return None if number > _EXACT_FLOATS and float(number) == number else text[:-2]
@@ -48,18 +56,30 @@ def linked_id(text: str) -> str:
     """The numeric id in a link to a post, or in the short form of Weibo's links (a bid)."""
     if found := _LINK.search(text):
         text = found[1]
-    if text.isdecimal():
-        return text
-    if not _BID.fullmatch(text):
-        return ""
-    # Each group of four base-62 digits stands for seven decimal ones.
-    number = 0
-    for group in (text[0], text[1:5], text[5:]):
-        value = sum(_BASE62.index(digit) * 62**place for place, digit in enumerate(group[::-1]))
-        if value >= 10**7:
-            return ""
-        number = number * 10**7 + value
-    return str(number)
+    return text if text.isdecimal() else numeric_id(text)
+
+
+def author_in_link(link: str) -> str:
+    """The handle in a link to a tweet, or the user's id in one to a Weibo post."""
+    found = _AUTHOR_IN_LINK.search(link)
+    return "".join(found.groups("")) if found else ""
+
+
+def use_numeric_ids(post: Post) -> None:
+    """Replaces a Weibo post's short ids, so that it is one post under either spelling."""
+    if post.platform == "weibo":
+        post.id, post.parent_id = _numeric(post.id, post), _numeric(post.parent_id, post)
+        post.conversation_id = _numeric(post.conversation_id, post)
+        if post.original:
+            post.original.id = _numeric(post.original.id, post)
+
+
+def _numeric(post_id: str, post: Post) -> str:
+    if len(post_id) != 9 or not (number := numeric_id(post_id)):
+        return post_id
+    # An id from after the post was written only looks like one of Weibo's.
+    issued = (int(number) >> _SEQUENCE_BITS) + _WEIBO_EPOCH
+    return post_id if post.created_at and issued > post.created_at.timestamp() + DAY else number
 
 
 def id_time(text: str) -> IdTime | None:
@@ -71,8 +91,9 @@ def id_time(text: str) -> IdTime | None:
     else:
         digits = text if text.isdecimal() else linked_id(clean_id(text) or text.partition(".")[0])
         number, error = float(digits) if digits.isdecimal() else 0, 0
+    ticks, error = number // 2**_SEQUENCE_BITS, error / 2**_SEQUENCE_BITS
     if 3.3e15 < number < 7e15:
-        return IdTime("weibo", number // 2**22 + 515_483_463, error / 2**22)
+        return IdTime("weibo", ticks + _WEIBO_EPOCH, error)
     if 1e16 < number < 4e18:
-        return IdTime("x", (number / 2**22 + 1_288_834_974_657) // 1000, error / 2**22 / 1000)
+        return IdTime("x", (ticks + _X_EPOCH_MS) // 1000, error / 1000)
     return None

@@ -50,22 +50,30 @@ def posts(event: Event) -> list[Post] | None:
         return []
     relayed = _EPOCH + timedelta(microseconds=event.time_us)
     uri = f"at://{event.did}/{COLLECTION}/{commit.rkey}"
-    post = Post("", uri, relayed, event.did, platform="bluesky")
     if commit.operation == "delete":
-        post.action = "delete"
-        return [post]
-    if (record := commit.record) is None:
+        return [Post("", uri, relayed, event.did, platform="bluesky", action="delete")]
+    if commit.record is None:
         return None
-    post.text = record.text
+    post = from_record(uri, commit.record, relayed)
     post.action = "edit" if commit.operation == "update" else "create"
+    return [post]
+
+
+def from_record(uri: str, record: Record, seen_at: datetime | None) -> Post:
+    """The post at this address, which the network first saw at `seen_at`."""
+    # The client may claim any time, but it can't have posted after the post was seen.
+    created_at = min(filter(None, [api_time(record.created_at), seen_at]), default=None)
+    post = Post(record.text, uri, created_at, author_of(uri), platform="bluesky")
     post.lang = record.langs[0].partition("-")[0] if record.langs else ""
-    # The client may claim any time, but it can't have posted after the relay saw the post.
-    post.created_at = min(api_time(record.created_at) or relayed, relayed)
     quoted = record.embed and record.embed.record
     quoted_uri = (quoted.record or quoted).uri if quoted else ""
     if record.reply:
         post.conversation_id, post.parent_id = record.reply.root.uri, record.reply.parent.uri
-        post.kind = "reply"
+        post.kind, post.parent_author = "reply", author_of(post.parent_id)
     elif COLLECTION in quoted_uri:
         post.parent_id, post.kind = quoted_uri, "quote"
-    return [post]
+    return post
+
+
+def author_of(uri: str) -> str:
+    return uri.removeprefix("at://").partition("/")[0]

@@ -19,6 +19,6 @@ def count(value: str | int | None) -> int:
     if value.isdecimal() and len(value) <= 12:
         return int(value)
     found = _COUNT.search(_GROUPED.sub("", unicodedata.normalize("NFKC", value[:40]).lower()))
-    if not found or value.startswith("#"):  # a spreadsheet's error, such as #DIV/0!
+    if not found or value.startswith(("#", "[{", "['")):  # #DIV/0!, or a list of replies
         return 0
     return count(round(float(found[1].replace(",", ".")) * _UNITS[found[2]]))

@@ -8,7 +8,7 @@ from msgspec.structs import astuple
 
 from ...core.post import RECORD_VERSION, Post
 from ..limits import MAX_COUNT
-from .ids import clean_id
+from .ids import clean_id, use_numeric_ids
 
 Count = Annotated[int, Meta(ge=0, le=MAX_COUNT)]
 _FIELDS = len(Post.__struct_fields__)
@@ -40,4 +40,5 @@ def posts(line: Line) -> list[Post] | None:
     links = (line.id, line.parent_id, line.conversation_id)
     if "." in "".join(links) and None in map(clean_id, links):
         return None
-    return [Post(*astuple(line)[:_FIELDS])]
+    use_numeric_ids(post := Post(*astuple(line)[:_FIELDS]))
+    return [post]

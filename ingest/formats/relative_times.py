@@ -49,7 +49,7 @@ def relative_stamp(
     else:
         raise RowError(UNREADABLE)
 
-    moments = [datetime.combine(day, clock or time()) for day in days]
+    moments = [datetime.combine(day, time()) + (clock or timedelta()) for day in days]
     near = issued or crawled
     if not moments or not near:
         raise RowError(UNSETTLED)

@@ -24,7 +24,8 @@ _SLASHED = re.compile(r"(\d{4})/(\d\d?)/(\d\d?) (\d\d?):(\d\d)(?::(\d\d))?")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?", re.ASCII)
 _DATE = re.compile(r"(\d{1,4}) ?([-/.年]) ?(\d\d?) ?[-/.月] ?(\d{4}|\d\d?)(?![\d:])日?")
 _CLOCK = re.compile(
-    r"(上午|凌晨|下午|晚上)? ?(\d\d?)[:时点](\d\d?)分?(?::?(\d\d?)(?:[.,](\d{1,6})\d*)?秒?)?"
+    r"([上中下]午|午[夜后]|凌晨|[清早]晨|[早晚]上|傍晚|[深半]夜|夜[里间])? ?"
+    r"(\d\d?)[:时点](\d\d?)分?(?::?(\d\d?)(?:[.,](\d{1,6})\d*)?秒?)?"
     r"(?: ?([AaPp])\.?[Mm]\b\.?)?"
 )
 # What Weibo's pages put after a time, and the weekday that some put within it.
@@ -62,17 +63,31 @@ def tidy(text: str) -> str:
     return _ASIDES.sub("", " ".join(unicodedata.normalize("NFKC", text).split())).strip()
 
 
-def split_clock(text: str) -> tuple[str, time | None, str]:
-    """What stands before the time of day, that time, and what stands after it."""
+def split_clock(text: str) -> tuple[str, timedelta | None, str]:
+    """What stands before the time of day, how long that is after midnight, and what follows."""
     found = _CLOCK.search(text)
     if not found:
         return text.strip(), None, ""
-    half, hour = (found[1] or found[6] or "").lower(), int(found[2])
-    if half:
-        hour = hour % 12 + (12 if half in ("p", "下午", "晚上") else 0)
     fraction = int((found[5] or "").ljust(6, "0"))
-    clock = time(hour, int(found[3]), int(found[4] or 0), fraction)
+    hour, minute, second = int(found[2]), int(found[3]), int(found[4] or 0)
+    time(hour, minute, second)  # raises if there is no such time
+    hour = _hour_of_day(hour, (found[1] or found[6] or "").lower())
+    clock = timedelta(hours=hour, minutes=minute, seconds=second, microseconds=fraction)
     return text[: found.start()].strip(" ,T"), clock, text[found.end() :].strip()
+
+
+def _hour_of_day(hour: int, period: str) -> int:
+    """The hour on a clock of 24. A day's evening runs on past 24, into the next day's morning."""
+    if not period or hour > 12:
+        return hour
+    if period in ("p", "下午", "午后", "傍晚"):
+        return hour % 12 + 12
+    if period == "中午":
+        return hour + 12 * (hour < 6)
+    if period == "晚上":
+        return hour % 12 + (24 if hour % 12 < 5 else 12)
+    # At night, the small hours are given with the date that they have.
+    return hour % 12 + 12 * ("夜" in period and 6 <= hour < 12)
 
 
 @lru_cache(maxsize=4096)
@@ -129,7 +144,7 @@ def _from_words(text: str, order: str) -> Stamp | None:
         return None
     if clock is None:
         return Stamp(datetime.combine(day, time()), date_only=True)
-    moment = datetime.combine(day, clock)
+    moment = datetime.combine(day, time()) + clock
     return _in_zone(moment, after) if after else Stamp(moment)
 
 

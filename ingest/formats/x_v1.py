@@ -11,7 +11,7 @@ from .markup import plain_text
 from .numbers import count
 from .times import api_time
 
-_RETWEET = re.compile(r"RT @(\w+): ?")
+RETWEET = re.compile(r"RT @(\w+): ?")
 
 
 class User(Struct, gc=False):
@@ -39,7 +39,11 @@ class Tweet(Struct, gc=False):
     full_text: str | None = None
     extended_tweet: Extended | None = None
     user: User | None = None
+    user_id_str: str | None = None
     entities: Entities | None = None
+    conversation_id_str: str | None = None
+    in_reply_to_user_id_str: str | None = None
+    in_reply_to_screen_name: str | None = None
     in_reply_to_status_id_str: str | None = None
     in_reply_to_status_id: int | str | None = None
     retweeted_status: "Tweet | None" = None
@@ -61,7 +65,7 @@ def tweet_time(created_at: str, tweet_id: str) -> datetime | None:
 
 def as_retweet(post: Post, original: Original | None) -> None:
     """Moves the words of a retweet, which are not its author's, into `original`."""
-    marked = _RETWEET.match(post.text)
+    marked = RETWEET.match(post.text)
     if original is None:
         words = post.text[marked.end() :] if marked else post.text
         original = Original(words, post.parent_id)
@@ -70,16 +74,13 @@ def as_retweet(post: Post, original: Original | None) -> None:
     post.text, post.kind, post.original = "", "repost", original
 
 
-def is_retweet(text: str) -> bool:
-    return _RETWEET.match(text) is not None
-
-
 def _original(tweet: Tweet) -> Original:
     user = tweet.user or User()
-    text = (tweet.extended_tweet and tweet.extended_tweet.full_text) or tweet.full_text
+    text = tweet.extended_tweet and tweet.extended_tweet.full_text
+    text = text or max(tweet.full_text or "", tweet.text or "", key=len)
     first_id = (tweet.edit_history and tweet.edit_history.initial_tweet_id) or tweet.id_str
-    words = plain_text(text or tweet.text or "")
-    return Original(words, first_id, user.id_str or str(user.id), user.screen_name)
+    author = user.id_str or str(user.id) or tweet.user_id_str or ""
+    return Original(plain_text(text), first_id, author, user.screen_name)
 
 
 def posts(tweet: Tweet) -> list[Post] | None:
@@ -108,7 +109,10 @@ def posts(tweet: Tweet) -> list[Post] | None:
         post.kind = "quote"
     if answered := tweet.in_reply_to_status_id_str or tweet.in_reply_to_status_id:
         post.parent_id, post.kind = str(answered), "reply"
-    if post.kind == "post" and is_retweet(post.text):
+        post.conversation_id = tweet.conversation_id_str or ""
+    post.parent_author = tweet.in_reply_to_user_id_str or ""
+    post.parent_author_name = tweet.in_reply_to_screen_name or ""
+    if post.kind == "post" and RETWEET.match(post.text):
         as_retweet(post, None)
     post.likes = count(tweet.favorite_count)
     post.reposts = count(tweet.retweet_count)

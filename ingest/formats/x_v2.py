@@ -41,6 +41,7 @@ class Tweet(Struct, gc=False):
     author_id: str = ""
     author: User | None = None
     conversation_id: str = ""
+    in_reply_to_user_id: str | None = None
     referenced_tweets: "list[Tweet] | None" = None
     referenced_posts: "list[Tweet] | None" = None
     edit_history_tweet_ids: list[str] | None = None
@@ -130,6 +131,8 @@ def _post(tweet: Tweet, known: dict[str, Tweet], names: dict[str, str]) -> Post:
         post.original = quoted if quoted.text else None
     if answered := others.get("replied_to"):
         post.parent_id, post.parent_text, post.kind = answered.id, answered.text, "reply"
+        post.parent_author = tweet.in_reply_to_user_id or answered.author
+        post.parent_author_name = answered.author_name or names.get(post.parent_author, "")
     if metrics := tweet.public_metrics:
         post.likes, post.replies = count(metrics.like_count), count(metrics.reply_count)
         post.reposts = count(metrics.retweet_count or metrics.repost_count)

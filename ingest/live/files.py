@@ -3,6 +3,7 @@
 import glob
 import logging
 import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -16,6 +17,7 @@ from ...core.settings.sources import FileSettings
 from ..batch import Batch, Rejected
 from ..claims import Claims
 from ..inputs import expand
+from ..notes import notes
 from ..options import ReadOptions
 from ..reading import Findings, ReadState
 from ..tail import Position, read_growing
@@ -55,6 +57,7 @@ class FileSource:
     def __init__(self, settings: FileSettings) -> None:
         self.name, self.platform = f"files:{settings.path}", settings.platform
         self._path, self._poll_seconds = Path(settings.path).expanduser(), settings.poll_seconds
+        self._noted: set[str] = set()
         self._options = ReadOptions(
             mapping=settings.map,
             timezone=settings.timezone,
@@ -126,6 +129,7 @@ class FileSource:
         reading = ReadState(
             self._options, Findings(str(path)), written_at=written_at, claims=claims
         )
+        reading.among_others = path != self._path
         last = Batch()
         try:
             for batch, at in read_growing(
@@ -140,8 +144,17 @@ class FileSource:
             log.warning("file passed over until it changes", extra={"reason": str(error)})
             last.rejected.append(Rejected(str(path), "unreadable file", str(error)))
             finished = True
+        self._log_notes(reading.findings)
         mark.version, mark.done = version, finished or mark.offset == stat.st_size
         yield last
+
+    def _log_notes(self, findings: Findings) -> None:
+        """Logs each kind of note on how files are read, once."""
+        for note in notes([findings], self._options):
+            kind = re.sub(r"[\d,]+|first at .*", "", note.replace(findings.name, ""))
+            if kind not in self._noted:
+                self._noted.add(kind)
+                log.warning("how a file was read", extra={"file": findings.name, "note": note})
 
 
 def _parts(marks: Marks) -> dict[str, str]:

@@ -25,6 +25,8 @@ def _shape(cell: str) -> str:
 
 
 class Aligner:
+    """Fits rows to a header, going by the rows that already fit it."""
+
     def __init__(self, width: int, rows: list[Row], fields: dict[str, int], separator: str) -> None:
         self._width, self._text, self._separator = width, fields["text"], separator
         self._rows, self._fields = [row for row in rows if len(row) == width], fields
@@ -42,10 +44,11 @@ class Aligner:
         shares[self._text] = {"words": 3, "time": 2, "link": 2, "number": 1, "empty": 1}
         return shares
 
-    def fit(self, row: Row) -> Row:
+    def fit(self, row: Row) -> tuple[Row, Row]:
+        """The row at the header's width, and the cells that were dropped from it."""
         extra = len(row) - self._width
         if extra > 0 and not "".join(row[self._width :]).strip() and self._text == self._width - 1:
-            return row[: self._width]
+            return row[: self._width], []
         shapes = [_shape(cell) for cell in row]
         shared = min(len(row), self._width)
         from_left = [self._shares[i].get(shapes[i], 0) for i in range(shared)]
@@ -60,11 +63,11 @@ class Aligner:
             if gain > best + 0.5:
                 best, place = gain, index
         if extra < 0:
-            return row[:place] + [""] * -extra + row[place:]
+            return row[:place] + [""] * -extra + row[place:], []
         after = self._text + 1
         split_text = place == after or (best > 0 and at_text > best - 0.5 and after < shared)
         if split_text and "words" in shapes[after : after + extra]:
             # The text held separators, and was not quoted.
             text = self._separator.join(row[self._text : after + extra])
-            return [*row[: self._text], text, *row[after + extra :]]
-        return row[:place] + row[place + extra :]
+            return [*row[: self._text], text, *row[after + extra :]], []
+        return row[:place] + row[place + extra :], row[place : place + extra]

@@ -1,18 +1,28 @@
 """Works out which column holds which field."""
 
 import re
-import shlex
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import islice
 
 from ...core.errors import MoodvaneError
 from ..formats.ids import clean_id, lost_digits
-from .names import COMMENT_NAMES, NAMES, POST_ID_NAMES, SUITS, simple
+from .dialects import dialect_of
+from .names import (
+    COMMENT_NAMES,
+    DESCRIPTION_NAMES,
+    HOST_ID_NAMES,
+    NAMES,
+    POST_ID_NAMES,
+    SUITS,
+    simple,
+)
 
 Row = list[str]
 
 # Other names that --map accepts for a field.
 _SPELLINGS = {"created_at": "time", "date": "time", "user": "author", "parent": "parent_id"}
 _NOT_PROSE = re.compile(r"https?://\S+|[\W\d_]")
+_NESTED = re.compile(r"""\[?\{["']|\[["']""")
 
 
 def field_named(name: str) -> str:
@@ -22,23 +32,39 @@ def field_named(name: str) -> str:
     return field
 
 
+def find(column: str, columns: Sequence[str]) -> int | None:
+    """Where the column is that a user means: by its name, by one like it, or by its number."""
+    names = list(map(simple, columns))
+    if column in columns:
+        return columns.index(column)
+    if simple(column) and simple(column) in names:
+        return names.index(simple(column))
+    return int(column) - 1 if column in map(str, range(1, len(columns) + 1)) else None
+
+
 def candidates(columns: Sequence[str], mapping: dict[str, str]) -> dict[str, list[int]]:
     """For each field, the columns whose names suit it, best first. A mapped field has only its."""
     names = list(map(simple, columns))
-    mapped = {
-        field_named(field): [names.index(simple(column))]
-        if column and simple(column) in names
-        else []
-        for field, column in mapping.items()
+    given = {
+        field: name for field, name in dialect_of(columns).mapping.items() if name in (*names, "")
     }
-    taken = {index for indexes in mapped.values() for index in indexes}
+    mapped: dict[str, int | None] = {
+        field: names.index(name) if name else None for field, name in given.items()
+    }
+    for field, column in mapping.items():
+        index = find(column, columns) if column else None
+        if index is not None or not column:
+            mapped = {other: at for other, at in mapped.items() if at is None or at != index}
+            mapped[field_named(field)] = index
+    titled = not set(NAMES["title"]).isdisjoint(names)
     ranked = sorted(
         (rank, index, field)
         for index, name in enumerate(names)
         for field, rank in SUITS.get(name, ())
-        if index not in taken and field not in mapped
+        if index not in mapped.values() and field not in mapped
+        if titled or name not in DESCRIPTION_NAMES
     )
-    found: dict[str, list[int]] = {field: indexes for field, indexes in mapped.items() if indexes}
+    found = {field: [index] for field, index in mapped.items() if index is not None}
     for _, index, field in ranked:
         found.setdefault(field, []).append(index)
     return found
@@ -52,8 +78,12 @@ def choose(columns: Row, sample: list[Row], mapping: dict[str, str]) -> dict[str
         free = [index for index in options[field] if index not in chosen.values()]
         if field == "text" and field not in mapped:
             free = [index for index in free if not _are_counts(sample, index)]
+            # A title is the text only where there is no column for a body.
+            free = [index for index in free if simple(columns[index]) != "title"] or free
         if field == "id" and field not in mapped and "text" in chosen:
             free = _id_columns(columns, sample, free, chosen["text"])
+        if field == "conversation_id" and field not in mapped and not are_comments(columns):
+            free = [index for index in free if simple(columns[index]) not in HOST_ID_NAMES]
         filled = [index for index in free if any(row[index].strip() for row in sample)]
         if free:
             chosen[field] = (filled or free)[0]
@@ -76,6 +106,8 @@ def _id_columns(columns: Row, sample: list[Row], indexes: list[int], text: int) 
 
     if simple(columns[text]) in COMMENT_NAMES:
         indexes = [index for index in indexes if simple(columns[index]) not in POST_ID_NAMES]
+    if are_comments(columns):
+        indexes = [index for index in indexes if simple(columns[index]) not in HOST_ID_NAMES]
     shares = {index: distinctness(index) for index in indexes}
     return sorted((index for index in indexes if shares[index] > 0.5), key=lambda i: -shares[i])
 
@@ -90,16 +122,20 @@ def describe(columns: Row, sample: list[Row]) -> str:
     for index, column in enumerate(columns[:100]):
         value = next((row[index].strip() for row in sample if row[index].strip()), "")
         lines.append(f"  {column[:40]!r}: {value[:50]!r}{'...' if len(value) > 50 else ''}")
-    return "Its columns, each with its first value:\n" + "\n".join(lines)
+    return "Its columns, each with its first value:\n" + "\n".join(lines) if lines else ""
+
+
+def letters(cells: Iterable[str]) -> int:
+    """How much prose some cells hold. Links, and lists or objects written out, are none."""
+    prose = (cell[:2000] for cell in set(islice(cells, 100)) if not _NESTED.match(cell))
+    return sum(len(_NOT_PROSE.sub("", cell)) for cell in prose)
 
 
 def wordiest(columns: Row, sample: list[Row]) -> str:
-    """The column that is most likely to be the text, as it would be typed."""
-
-    def letters(index: int) -> int:
-        return sum(len(_NOT_PROSE.sub("", value)) for value in {row[index] for row in sample[:100]})
-
-    name = columns[max(range(len(columns)), key=letters)] if sample and columns else ""
-    if not name.isprintable() or not 0 < len(name) <= 40:
-        return "COLUMN"
-    return name if name.isidentifier() else shlex.quote(name)
+    """The name, or else the number, of the column that is likeliest to be the text, if any is."""
+    counts = [letters(row[index] for row in sample) for index in range(len(columns))]
+    if not any(counts):
+        return ""
+    index = counts.index(max(counts))
+    name = columns[index]
+    return name if name.isprintable() and 0 < len(name) <= 60 else str(index + 1)

@@ -12,14 +12,18 @@ from ...core.errors import MoodvaneError
 from ...core.text import HAN
 from ..batch import RowError
 from ..formats.times import Stamp, chosen_zone, read_stamp
+from ..notes import map_option
 from ..reading import ReadState
 from .columns import Row, candidates, describe
 from .timing import BEIJING, Timing, issue_times, zone_error
 
 _CHINESE = re.compile(f"^(?!.*[\u3040-\u30ff]).*[{HAN}]", re.DOTALL)
 _CLOCK = re.compile(r"\s*\d\d?:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?\s*")
-_TIME_WORD = re.compile(r"time|date|posted|publish|creat|when|\bts\b|_at$|时间|日期", re.IGNORECASE)
+TIME_WORD = re.compile(
+    r"time|date|posted|publish|creat|when|(?:\b|_)ts$|_at$|时间|日期", re.IGNORECASE
+)
 _NOT_POSTING = re.compile(r"user|author|account|join|birth|updat|modif|注册|生日", re.IGNORECASE)
+_CHINESE_PLATFORMS = ("weibo", "xiaohongshu", "douyin", "bilibili", "kuaishou", "tieba", "zhihu")
 _TRIED = 40
 
 
@@ -98,7 +102,7 @@ def _time_columns(
         if index not in fields.values()
         and first[index]
         and not _NOT_POSTING.search(name)
-        and (_TIME_WORD.search(name) or not first[index].strip().replace(".", "").isdigit())
+        and (TIME_WORD.search(name) or not first[index].strip().replace(".", "").isdigit())
     ]
     zone = (fields["zone"],) if "zone" in fields else ()
     joined = [(day, clock, *zone) for day in found for clock in clocks[:1] if day != clock]
@@ -122,7 +126,7 @@ def _base(fields: dict[str, int], chinese: bool, reading: ReadState) -> Timing:
     return Timing((), zone, issued, crawled, reading.written_at, options.date_order, sure)
 
 
-def survey(
+def detect_times(
     columns: Row, sample: list[Row], fields: dict[str, int], platform: str, reading: ReadState
 ) -> tuple[Timing, str]:
     """How to read the times, and the platform: the given one, or the one that issued the ids."""
@@ -130,7 +134,7 @@ def survey(
     chinese = _CHINESE.match("".join(columns)) or (
         not platform and 2 * sum(bool(_CHINESE.match(text)) for text in texts) > len(texts)
     )
-    base = _base(fields, platform == "weibo" or bool(chinese), reading)
+    base = _base(fields, platform in _CHINESE_PLATFORMS or bool(chinese), reading)
     choices, named = _time_columns(columns, sample, fields, reading)
     trials = [
         _best_order(replace(base, columns=choice), sample, reading.need_time) for choice in choices
@@ -170,7 +174,7 @@ def _sole_dates(
         return []
     raise MoodvaneError(
         f"{' and '.join(map(repr, names))} all hold dates. Say which is the time of posting with "
-        f"--map time=COLUMN. {describe(columns, sample)}"
+        f"--map time=COLUMN, as in {map_option('time', names[0])}. {describe(columns, sample)}"
     )
 
 

@@ -14,10 +14,15 @@ from .columns import Row
 _ROW_NUMBER_DIGITS = 7
 
 
+def is_row_number(post_id: str) -> bool:
+    return len(post_id) <= _ROW_NUMBER_DIGITS and post_id.isdigit()
+
+
 class Identity:
     """Gives each row of one table its id and its parent's, where they can be trusted.
 
-    `content` gives what tells a row's post from others.
+    `content` gives what tells a row's post from others. It is compared wherever an id is short or
+    may be rounded, and for every id if they are all `doubtful`.
     """
 
     def __init__(
@@ -27,8 +32,10 @@ class Identity:
         content: Callable[[Row], str],
         reading: ReadState,
         own: bool,
+        doubtful: bool,
     ) -> None:
         self._reading, self._own, self._content = reading, own, content
+        self._doubtful = doubtful
         self._id = fields.get("id", -1)
         # The first row stands for the table, which may be renamed or grow.
         self._table = xxh3_64_hexdigest("".join(map(content, sample[:1])).encode(errors="replace"))
@@ -46,10 +53,8 @@ class Identity:
 
     def _claim(self, post_id: str, row: Row) -> bool:
         """Whether no other post has this id. Only doubtful ids are remembered."""
-        doubtful = post_id.isdigit() and (
-            len(post_id) <= _ROW_NUMBER_DIGITS
-            or (post_id[-1] == "0" and lost_digits(post_id) > (0 if self._maybe_rounded else 2))
-        )
+        rounded = post_id[-1:] == "0" and lost_digits(post_id) > (0 if self._maybe_rounded else 2)
+        doubtful = rounded or is_row_number(post_id) or (self._doubtful and post_id)
         if self._own or not doubtful or self._reading.claims.owns(post_id, self._content(row)):
             return True
         if len(self._shared) < MAX_IDS:
@@ -63,6 +68,8 @@ class Identity:
 
     def _whole(self, cell: str) -> str | None:
         value = clean_id(cell)
+        if value and value.startswith("http"):
+            return linked_id(value) or value
         return None if value and self._rounded and lost_digits(value) else value
 
     def post(self, row: Row, link: str) -> str:

@@ -1,195 +1,158 @@
-"""Turns the rows of one table into posts."""
+"""Works out how one table is laid out: which column holds what, and how its times are read."""
 
 import re
-from collections.abc import Callable
-from operator import itemgetter
-from typing import cast, get_args
 
+from ...core.durations import DAY
 from ...core.errors import MoodvaneError
-from ...core.post import Action, Kind, Original, Post
-from ..batch import Batch, NotPosts, RowError
+from ..batch import NoText, NotPosts, RowError
 from ..formats.ids import clean_id
-from ..formats.markup import plain_text, without_page_furniture
-from ..formats.numbers import count
-from ..formats.x_v1 import as_retweet, is_retweet
-from ..limits import check
+from ..notes import map_option
 from ..reading import ReadState
-from .columns import Row, are_comments, choose, describe, wordiest
-from .detect_times import survey
+from .columns import Row, are_comments, candidates, choose, describe, field_named, find, wordiest
+from .detect_times import detect_times
+from .dialects import DIALECT_NAMES, TWARC_CSV, Dialect
 from .identity import Identity
-from .names import LABEL_FIELDS, TWARC_CSV, Dialect, simple
+from .names import POST_ID_NAMES, simple
+from .text_columns import TextColumns
+from .unknown_columns import UnknownColumns
 
 _PLATFORMS = {
-    "twitter": "x",
-    "推特": "x",
-    "微博": "weibo",
-    "新浪微博": "weibo",
-    "sina weibo": "weibo",
+    **dict.fromkeys(["twitter", "推特"], "x"),
+    **dict.fromkeys(["微博", "新浪微博", "sina weibo"], "weibo"),
 }
-_SITES = {"weibo": re.compile(r"weibo\.c(?:om|n)/"), "x": re.compile(r"[/.](?:twitter|x)\.com/")}
-_NUMBER = re.compile(r"\d+")
-_CORE = "text author author_name url bid platform lang likes reposts replies"
-_LINKS = "conversation_id parent_id parent_text repost_of reposted_from quote_of original_url"
-_ORIGINAL = "original_text original_id original_author original_author_name"
+_SITES = {
+    "weibo": re.compile(r"weibo\.c(?:om|n)/"),
+    "x": re.compile(r"[/.](?:twitter|x)\.com/"),
+    "bluesky": re.compile(r"^at://|//bsky\.app/"),
+    "reddit": re.compile(r"^/r/|[/.]reddit\.com/r/"),
+}
 
 
 class Layout:
-    """Rows must be as wide as the columns, plus one empty cell, which absent fields read."""
+    """The layout that a sample shows. Rows end with one more cell, which absent fields read."""
 
     def __init__(
         self, columns: Row, sample: list[Row], dialect: Dialect, reading: ReadState
     ) -> None:
-        mapping = reading.options.mapping
+        self.dialect = dialect
+        mapping = _present(columns, sample, reading)
         if dialect.own:  # nothing is guessed, and `language` is not the platform's claim
             mapping = {name: name if name in columns else "" for name in ("id", "lang")} | mapping
         self.fields = fields = choose(columns, sample, mapping)
-        _require(columns, [] if dialect.own else sample, fields, mapping)
-        self._reading, self._dialect, self._own = reading, dialect, dialect.own
-        self._comments = are_comments(columns)
-        platform = dialect.platform or reading.options.platform or _site(sample, fields)
-        self._timing, found = survey(columns, sample, fields, platform, reading)
-        self._platform = reading.options.platform if self._own else found
-        if self._own:
-            self._timing.shift = self._timing.only_dates = False
-        self._identity = Identity(sample, fields, self._content, reading, self._own)
+        _require_text(columns, [] if dialect.own else sample, fields, mapping)
+        fixed = set(map(field_named, mapping))
+        unknown = UnknownColumns(columns, [] if dialect.own else sample, fields, fixed)
+        self._find_times_and_id(columns, sample, unknown, reading)
+        unknown.find_others()
+        # Rows that name a post beside their own id are comments on it.
+        under = simple(columns[fields["conversation_id"]]) if "conversation_id" in fields else ""
+        self.are_comments = are_comments(columns) or (under in POST_ID_NAMES and "id" in fields)
 
-        def cells(names: str) -> Callable[[Row], tuple[str, ...]]:
-            first, second, *rest = (fields.get(name, -1) for name in names.split())
-            return itemgetter(first, second, *rest)
+        free = [index for index in range(len(columns)) if index not in fields.values()]
+        named = candidates(columns, mapping)["text"]
+        others = [] if "text" in fixed else [index for index in named if index in free]
+        unknown_names = [i for i in free if simple(columns[i]) not in DIALECT_NAMES]
+        unused = [] if "text" in fixed else unknown_names
+        self.texts = TextColumns(sample, fields, others, unused, escaped=dialect is TWARC_CSV)
+        doubtful = unknown.doubtful_id or self._shares_ids(sample)
+        self.identity = Identity(sample, fields, self._content, reading, dialect.own, doubtful)
+        # Every column that a row is read by.
+        self.read = sorted({*fields.values(), *self.timing.columns, *self.texts.others})
 
-        self._core, self._links, self._original = cells(_CORE), cells(_LINKS), cells(_ORIGINAL)
-        self._labels, self._state = cells(" ".join(LABEL_FIELDS)), cells("kind action date_only")
-        self._edits = fields.get("edits", -1)
+        findings = reading.findings
         mapped = {field: columns[index] for field, index in fields.items()}
-        mapped["time"] = " + ".join(columns[index] for index in self._timing.columns) or "(the id)"
-        reading.findings.mapping = mapped | reading.findings.mapping
-        reading.findings.columns = columns
+        mapped["time"] = " + ".join(columns[index] for index in self.timing.columns) or "(the id)"
+        findings.mapping, findings.columns = mapped | findings.mapping, columns
+        findings.told_by_values |= {mapped[field]: field for field in unknown.found}
+        findings.unused |= unknown.left_unused(self.read)
+        for column in findings.unused.keys() & findings.mapping.values():
+            del findings.unused[column]  # other records of the file are read by it
 
-    def add(self, row: Row, batch: Batch) -> None:
-        batch.posts.append(post := check(self._post(row), self._reading.need_time))
-        if not post.id:
-            self._identity.tell_apart(post, row, self._timing.is_spelt_out(row))
-        if self._reading.labelled:
-            label, score, target = self._labels(row)
-            batch.labels.append((label, score, target))
+    def _find_times_and_id(
+        self, columns: Row, sample: list[Row], unknown: UnknownColumns, reading: ReadState
+    ) -> None:
+        """Times show which column holds the ids, and ids settle what the times leave open."""
+
+        def detect() -> None:
+            platform = self.dialect.platform or reading.options.platform
+            platform = platform or _site(sample, self.fields)
+            self.timing, self.platform = detect_times(
+                columns, sample, self.fields, platform, reading
+            )
+
+        try:
+            detect()
+        except MoodvaneError:
+            if not unknown.find_id([None] * len(sample)):
+                raise
+            detect()
+        else:
+            if unknown.find_id(map(self._seconds, sample)):
+                detect()
+        if self.dialect.own:
+            self.platform = reading.options.platform
+            self.timing.shift = self.timing.only_dates = False
+
+    def _seconds(self, row: Row) -> float | None:
+        try:
+            moment, _ = self.timing.read(row)
+        except RowError:
+            return None
+        return moment.timestamp() if moment else None
+
+    def _shares_ids(self, sample: list[Row]) -> bool:
+        """Whether one id stands for different texts at different times, and so for no one post."""
+        if self.timing.trust_ids or "id" not in self.fields:
+            return False
+        first: dict[str | None, Row] = {}
+        text = self.fields["text"]
+        for row in sample:
+            post_id = clean_id(row[self.fields["id"]])
+            other = first.setdefault(post_id, row)
+            differs = post_id and other[text][:20] != row[text][:20]
+            if differs and abs((self._seconds(other) or 0) - (self._seconds(row) or 0)) > 120:
+                return True
+        return False
 
     def _content(self, row: Row) -> str:
-        """The text, author and day, by which two rows with one doubtful id are compared."""
-        try:
-            moment, _ = self._timing.read(row)
-        except RowError:
-            moment = None
-        text, author = (row[self.fields.get(field, -1)].strip() for field in ("text", "author"))
-        return f"{moment and moment.date()}\0{author}\0{text}"
+        """The day, author and text, by which two rows with one doubtful id are compared."""
+        cells = (row[self.fields.get(field, -1)].strip() for field in ("author", "title", "text"))
+        return "\0".join([str((self._seconds(row) or 0) // DAY), *cells])
 
-    def _post(self, row: Row) -> Post:
-        text, author, name, url, bid, platform, lang, *counts = self._core(row)
-        try:
-            moment, date_only = self._timing.read(row)
-        except RowError:
-            if self._reading.need_time:
-                raise
-            moment, date_only = None, False
-        post = Post(
-            text,
-            self._identity.post(row, bid or url),
-            moment,
-            clean_id(author) or "",
-            name,
-            platform=platform or self._platform,
-            lang=lang,
-            url=url,
-            likes=count(counts[0]),
-            reposts=count(counts[1]),
-            replies=count(counts[2]),
-            date_only=date_only,
-        )
-        links, original = self._links(row), self._original(row)
-        if any(original):
-            post.original = self._embedded(*original)
-        if any(links):
-            self._link(post, *links)
-        if self._own:
-            self._restore(post, *self._state(row))
-        else:
-            self._tidy(post, row)
-        return post
 
-    def _embedded(self, text: str, post_id: str, author: str, name: str) -> Original | None:
-        if not text and not self._own:
-            return None
-        words = text if self._own else plain_text(text)
-        return Original(words, clean_id(post_id) or "", clean_id(author) or "", name)
-
-    def _link(self, post: Post, *cells: str) -> None:
-        root, answered, parent_text, reposted, hop, quoted, url = cells
-        parent = self._identity.parent
-        post.conversation_id = parent(root)
-        post.parent_text = parent_text if self._own else plain_text(parent_text)
-        if reposted := parent(reposted, url if reposted else ""):
-            # It is the original's likes that X gives with a retweet.
-            if post.platform == "x":
-                post.likes = post.reposts = post.replies = 0
-            post.parent_id, post.kind = parent(hop) or reposted, "repost"
-            # Weibo names the root of the chain, and X gives a retweet a conversation of its own.
-            post.conversation_id = "" if post.platform == "x" else reposted
-        elif quoted := parent(quoted, url):
-            post.parent_id, post.kind = quoted, "quote"
-        if post.original and not post.original.id:
-            post.original.id = reposted or quoted
-        answered = parent(answered)
-        if self._comments and not answered:
-            answered = post.conversation_id
-        if answered and not reposted and (self._own or answered != post.id):
-            post.parent_id, post.kind = answered, "reply"
-
-    def _restore(self, post: Post, kind: str, action: str, date_only: str) -> None:
-        if action and action not in get_args(Action):
-            raise RowError("an action other than create, edit or delete")
-        post.kind = cast(Kind, kind) if kind in get_args(Kind) else "post"
-        post.action = cast(Action, action or "create")
-        post.date_only = post.date_only or date_only.lower() == "true"
-
-    def _tidy(self, post: Post, row: Row) -> None:
-        text = post.text.replace("\\n", "\n") if self._dialect is TWARC_CSV else post.text
-        post.text, post.author_name = plain_text(text), post.author_name.strip()
-        post.author = post.author or post.author_name
-        post.lang, post.url = post.lang.strip(), post.url.strip()
-        if post.platform != self._platform:
-            platform = post.platform.strip().lower()
-            post.platform = _PLATFORMS.get(platform, platform)
-        if post.platform == "weibo":
-            post.text = without_page_furniture(post.text, post.author_name)
-        elif post.platform == "x":
-            if post.kind == "repost" or (post.kind == "post" and is_retweet(post.text)):
-                as_retweet(post, post.original)
-            if row[self._edits] and (first := _NUMBER.search(row[self._edits])):
-                post.action = "create" if first[0] == post.id or not post.id else "edit"
-                post.id = first[0]
-        if not (post.text or post.original or post.parent_id or post.created_at):
-            raise RowError("no text")
+def platform_named(name: str) -> str:
+    name = name.strip().lower()
+    return _PLATFORMS.get(name, name)
 
 
 def _site(sample: list[Row], fields: dict[str, int]) -> str:
-    """The platform that the first row names, or that its link is to."""
+    """The platform that the first row names, or that its link or id is of."""
     first = {field: row[index] for row in sample[:1] for field, index in fields.items()}
-    linked = (name for name, site in _SITES.items() if site.search(first.get("url", "")))
-    named = first.get("platform", "").strip().lower()
-    return next(linked, _PLATFORMS.get(named, named))
+    links = (first.get(field, "") for field in ("url", "id"))
+    linked = (name for link in links for name, site in _SITES.items() if site.search(link))
+    return next(linked, platform_named(first.get("platform", "")))
 
 
-def _require(
+def _present(columns: Row, sample: list[Row], reading: ReadState) -> dict[str, str]:
+    """The user's mapping. In one file among others, it may name columns that only they have."""
+    mapping = reading.options.mapping
+    absent = [column for column in mapping.values() if column and find(column, columns) is None]
+    if absent and not reading.among_others:
+        raise MoodvaneError(f"no column {absent[0]!r}. {describe(columns, sample)}")
+    reading.findings.absent = absent
+    return {field: column for field, column in mapping.items() if column not in absent}
+
+
+def _require_text(
     columns: Row, sample: list[Row], fields: dict[str, int], mapping: dict[str, str]
 ) -> None:
-    for column in filter(None, mapping.values()):
-        if simple(column) not in map(simple, columns):
-            raise MoodvaneError(f"no column {column!r}. {describe(columns, sample)}")
-    worded = [fields[f] for f in ("text", "parent_id", "repost_of", "original_text") if f in fields]
-    blank = len(sample) >= 5 and not any(row[index] for row in sample for index in worded)
-    if "text" not in fields or (blank and "text" not in mapping):
-        # A table with times is probably one of posts, and must not be passed over in a folder.
-        raise (MoodvaneError if "time" in fields else NotPosts)(
-            "found no column of post texts. Name it, as in "
-            f"--map text={wordiest(columns, sample)}; the same goes for time, author and id. "
-            + describe(columns, sample)
-        )
+    worded = ("text", "title", "parent_id", "repost_of", "original_text")
+    cells = (row[fields[field]] for row in sample for field in worded if field in fields)
+    if "text" in fields and (len(sample) < 5 or any(cells) or "text" in mapping):
+        return
+    column = wordiest(columns, sample)
+    advice = f"Name it, as in {map_option('text', column)}; the same goes for time, author and id. "
+    # A table with times is probably one of posts, and must not be passed over in a folder.
+    raise (NoText if "time" in fields else NotPosts)(
+        f"found no column of post texts. {advice if column else ''}{describe(columns, sample)}"
+    )

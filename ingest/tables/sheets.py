@@ -1,4 +1,4 @@
-"""The rows of workbooks and Parquet files, with every cell as text."""
+"""The rows of a workbook, with every cell as text."""
 
 from collections.abc import Iterator
 from datetime import date, datetime, time
@@ -8,6 +8,7 @@ from typing import IO, Any
 from ...core.errors import MoodvaneError
 from ..options import ReadOptions
 from .table import HEADER_ROWS, Numbered, header_merit
+from .workbook_size import check_size
 
 
 def cell_text(value: Any) -> str:
@@ -27,6 +28,7 @@ def workbook_sheets(file: IO[bytes], options: ReadOptions) -> dict[str, Iterator
     """The chosen sheet, or each one that has a header of posts, or else the longest."""
     from python_calamine import CalamineError, CalamineWorkbook
 
+    check_size(file)
     try:
         workbook = CalamineWorkbook.from_filelike(file)
         names = workbook.sheet_names
@@ -54,24 +56,10 @@ def _sheet_rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
     first = list(islice(sheet.iter_rows(), 100))
     timed = {i for row in first for i, value in enumerate(row) if isinstance(value, datetime)}
     for number, row in enumerate(sheet.iter_rows(), 1):
+        if row.count("") == len(row):
+            yield number, [""] * len(row)
+            continue
         for index in timed:
             if type(row[index]) is date:
                 row[index] = datetime.combine(row[index], time())
         yield number, list(map(cell_text, row))
-
-
-def parquet_rows(file: IO[bytes]) -> Iterator[Numbered]:
-    import pyarrow as pa
-    from pyarrow.parquet import ParquetFile
-
-    number = 0
-    try:
-        for block in ParquetFile(file).iter_batches(2_000, use_threads=False):
-            table = pa.Table.from_batches([block]).flatten().flatten()
-            if not number:
-                yield 0, table.column_names
-            for row in zip(*(column.to_pylist() for column in table.columns), strict=True):
-                number += 1
-                yield number, list(map(cell_text, row))
-    except pa.ArrowException as error:
-        raise MoodvaneError(f"not a Parquet file that can be read: {error}") from None

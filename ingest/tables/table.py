@@ -10,8 +10,9 @@ from ..reading import ReadState
 from .align_row import Aligner
 from .columns import Row, candidates
 from .detect_times import UnclearDates
+from .dialects import SENTIMENT140, dialect_of
 from .layout import Layout
-from .names import SENTIMENT140, dialect_of
+from .row_reader import RowReader
 
 # A row with its line number. One that couldn't be cut into cells comes already rejected.
 Numbered = tuple[int, Row | Rejected]
@@ -27,7 +28,8 @@ _FORMULA = re.compile(r"[\t\n]|\s*[=+\-@＝＋－＠]")
 
 def header_merit(row: Row, mapping: dict[str, str]) -> int:
     """How many fields a row names, if the text is one of them."""
-    found = candidates(row, mapping)
+    # A column's number is no sign of a header.
+    found = candidates(row, {field: name for field, name in mapping.items() if not name.isdigit()})
     return len({indexes[0] for indexes in found.values()}) if "text" in found else 0
 
 
@@ -47,10 +49,14 @@ def _find_header(rows: list[Row], mapping: dict[str, str]) -> tuple[Row, int]:
     if any(len(row) > 5 and row[0] in ("0", "2", "4") and CTIME.match(row[2]) for row in rows):
         return SENTIMENT140.marks.split(), next(i for i, row in enumerate(rows) if len(row) > 5)
     widest = widths.index(max(widths))
-    if mapping.get("text", "").isdigit():
+    if mapping.get("text", "").isdigit() and not _names_a_time(rows[widest]):
         return [str(number + 1) for number in range(len(rows[widest]))], 0
     header = next(index for index, width in enumerate(widths) if 2 * width > max(widths) - 1)
     return rows[header], header + 1
+
+
+def _names_a_time(row: Row) -> bool:
+    return "time" in candidates(row, {})
 
 
 class Table:
@@ -76,9 +82,10 @@ class Table:
         self._text = fields["text"]
         rows = [row for row in rows if not self._is_filler(row)]
         self._aligner = Aligner(width, rows[:100], fields, self._separator)
-        sample = [[*(row if len(row) == width else self._aligner.fit(row)), ""] for row in rows]
+        sample = [[*(row if len(row) == width else self._aligner.fit(row)[0]), ""] for row in rows]
         dialect, findings = dialect_of(columns), self._reading.findings
-        self._layout = Layout(self._columns, sample, dialect, self._reading)
+        layout = Layout(self._columns, sample, dialect, self._reading)
+        self._reader = RowReader(layout, self._reading)
         self._guarded = dialect.own and "Parquet" not in findings.formats
         if dialect.name:
             findings.saw(dialect.name)
@@ -98,9 +105,9 @@ class Table:
             elif self._is_filler(row) or (len(row) != self.width and self._restart(rows, index)):
                 batch.ignored += 1
             else:
-                cells = row if len(row) == self.width else self._aligner.fit(row)
+                cells = row if len(row) == self.width else self._fit(row, line)
                 try:
-                    self._layout.add(
+                    self._reader.add(
                         [*(map(_unguard, cells) if self._guarded else cells), ""], batch
                     )
                 except RowError as error:
@@ -110,6 +117,15 @@ class Table:
                         raw = self._separator.join(row)
                         batch.rejected.append(Rejected(f"{name}:{line}", str(error), raw))
         return batch
+
+    def _fit(self, row: Row, line: int) -> Row:
+        cells, dropped = self._aligner.fit(row)
+        if filled := [cell for cell in dropped if cell.strip()]:
+            findings = self._reading.findings
+            findings.dropped_cells += len(filled)
+            place = f"{findings.name}:{line} ({filled[0][:30]!r})"
+            findings.first_dropped = findings.first_dropped or place
+        return cells
 
     def _restart(self, rows: list[Numbered], index: int) -> bool:
         """Takes up the columns of a later run of the crawler, if this row is their header."""

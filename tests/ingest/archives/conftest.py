@@ -50,6 +50,7 @@ def read_paths():
             times=[post.created_at and f"{post.created_at:%Y-%m-%d %H:%M:%S}" for post in posts],
             rejected=[row for batch in batches for row in batch.rejected],
             ignored=sum(batch.ignored for batch in batches),
+            findings=archives.findings,
             notes=" ".join(archives.notes()),
         )
 

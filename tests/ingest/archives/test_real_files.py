@@ -10,6 +10,7 @@ import pytest
 
 from moodvane.core.errors import MoodvaneError
 from moodvane.core.post import post_key
+from moodvane.core.weibo_ids import short_id
 from moodvane.ingest.formats.ids import id_time
 
 
@@ -105,7 +106,7 @@ def test_a_messy_crawl(data, read_paths):
         rows = [row[0] for file in files for row in rows_of(file)[1:]]
     ids = [cell for cell in rows if cell not in ("", "微博id")]
     found = read_paths(path)
-    assert [post.id for post in found.posts] == ids
+    assert [short_id(post.id) for post in found.posts] == ids
     assert (found.ignored, found.rejected) == (len(rows) - len(ids), [])
     assert len({post_key(post) for post in found.posts}) == len(set(ids))
     # An edited post shows the time of its edit.

@@ -42,6 +42,19 @@ def test_spellings(read, written):
 
 
 @pytest.mark.parametrize(
+    ("clock", "meant"),
+    [
+        *(("凌晨12:30", "4 00:30"), ("早上8:30", "4 08:30"), ("上午11:30", "4 11:30")),
+        *(("中午11:30", "4 11:30"), ("中午12:30", "4 12:30"), ("中午1:30", "4 13:30")),
+        *(("下午12:30", "4 12:30"), ("傍晚6点30分", "4 18:30"), ("晚上20:30", "4 20:30")),
+        *(("深夜11:30", "4 23:30"), ("晚上12:30", "5 00:30"), ("12:30 AM", "4 00:30")),
+    ],
+)
+def test_periods_of_the_day(clock, meant):
+    assert f"{read_stamp(f'2023年3月4日 {clock}').moment:%d %H:%M}" == f"0{meant}"
+
+
+@pytest.mark.parametrize(
     ("written", "seconds"),
     [
         ("03月04日 11:50", NOON - 600),
