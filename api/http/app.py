@@ -75,8 +75,9 @@ def _write(service: Service, write: Write, request: Request, body: dict[str, Any
     given, names = _parameters(request) | body, write.arguments.__struct_fields__
     workspace = service.workspace(str(given.pop("workspace", None) or ""))
     arguments = read_parameters(write.arguments, given, names, f"{write.verb} {write.path}")
-    write.method(workspace, **{name: getattr(arguments, name) for name in given if name in names})
-    return Response(status_code=204)
+    # Only those that were given, so that an edit keeps the rest.
+    result = write.method(workspace, **{n: getattr(arguments, n) for n in given if n in names})
+    return Response(status_code=204) if result is None else json_response(result)
 
 
 def _score(service: Service, request: Request, body: dict[str, Any]) -> Response:

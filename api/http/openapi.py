@@ -2,7 +2,8 @@
 
 from functools import cache
 from importlib.metadata import version
-from typing import Any
+from types import NoneType
+from typing import Any, get_type_hints
 
 import msgspec
 from msgspec import Struct
@@ -55,7 +56,9 @@ def _read(question: Question) -> Json:
 def _write(write: Write) -> Json:
     given = _arguments(write.verb, write.arguments)
     given["parameters"] += _in_url({"properties": {"workspace": schema_of(Place, "workspace")}})
-    done = {"204": {"description": "done"}}
+    done: Json = {"204": {"description": "done"}}
+    if get_type_hints(write.method)["return"] is not NoneType:
+        done = {"200": {"description": "the result", "content": _json({})}}
     return _operation(write.method.__name__, write.description, given, done)
 
 

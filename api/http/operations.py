@@ -21,7 +21,7 @@ class Write:
 
     verb: str
     path: str
-    method: Callable[..., None]
+    method: Callable[..., object]
     arguments: type[Struct]
 
     @property
@@ -29,7 +29,7 @@ class Write:
         return inspect.getdoc(self.method) or ""
 
 
-def _write(verb: str, path: str, method: Callable[..., None]) -> Write:
+def _write(verb: str, path: str, method: Callable[..., object]) -> Write:
     return Write(verb, path, method, arguments_of(method, "self"))
 
 
