@@ -69,3 +69,13 @@ def dump(store):
         b"list": lambda key: redis.lrange(key, 0, -1),
     }
     return {key: read[redis.type(key)](key) for key in redis.scan_iter(store.key("*"), 1000)}
+
+
+def in_table(store):
+    """The rows of the table on disk, as another program reads them."""
+    from deltalake import DeltaTable
+
+    folder = store.folder()
+    options = None if folder.is_local else folder.s3_options() | {"allow_http": "true"}
+    table = DeltaTable(folder.address, storage_options=options)
+    return table.to_pyarrow_table(engine="datafusion").to_pylist()

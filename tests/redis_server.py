@@ -47,6 +47,8 @@ def small_files(monkeypatch):
     monkeypatch.setattr("moodvane.store.rewriting.MANY_ROWS", 10)
     monkeypatch.setattr("moodvane.store.disk.key_index.MAPPED_FROM", 100)
     monkeypatch.setattr("moodvane.worker.upkeep.SEAL_SECONDS", 0)
+    # It waits up to a second for Redis to sync.
+    monkeypatch.setattr("moodvane.store.sealing._await_durable", lambda _: None)
 
 
 @pytest.fixture(params=["in Redis", "sealed"])

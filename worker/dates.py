@@ -24,7 +24,7 @@ TOO_LATE = (
 MOST_HOURS_AHEAD = 14
 # A source's clock may be this much out, besides its zone.
 CLOCK_ERROR = 5 * MINUTE
-ZONE_NAMES = {8: "Asia/Shanghai", 9: "Asia/Tokyo"}
+ZONE_NAMES = {0: "UTC", 8: "Asia/Shanghai", 9: "Asia/Tokyo"}
 
 
 def check_dates(
@@ -41,11 +41,12 @@ def check_dates(
             dated.append(post)
         else:
             wrong.append(post)
-    ahead = [_hours_ahead(post, now) for post in wrong]
+    ahead = [
+        _hours_ahead(post, now) for post in wrong if post.created_at and post.created_at > limit
+    ]
     # The newest of the posts shows the zone: the others were written longer ago.
-    zone = max((hours for hours in ahead if 0 < hours <= MOST_HOURS_AHEAD), default=0)
-    reasons = (_reason(post, hours, zone) for post, hours in zip(wrong, ahead, strict=True))
-    return dated, [rejection(place, *pair) for pair in zip(wrong, reasons, strict=True)]
+    zone = max((hours for hours in ahead if hours <= MOST_HOURS_AHEAD), default=None)
+    return dated, [rejection(place, post, _reason(post, now, zone)) for post in wrong]
 
 
 def rejection(lane: str, post: Post, reason: str) -> Rejected:
@@ -61,14 +62,12 @@ def _hours_ahead(post: Post, now: float) -> int:
     return math.ceil((written - now - CLOCK_ERROR) / HOUR)
 
 
-def _reason(post: Post, hours: int, zone: int) -> str:
+def _reason(post: Post, now: float, zone: int | None) -> str:
     if not post.created_at:
         return UNDATED
     if post.created_at < EARLIEST:
         return ANCIENT
-    if not 0 < hours <= zone:
+    if zone is None or _hours_ahead(post, now) > zone:
         return FUTURE
-    name = ZONE_NAMES.get(zone, f"Etc/GMT-{zone}")
-    return (
-        f"{FUTURE}: the source's clock seems to be on UTC+{zone}. If so, set its timezone to {name}"
-    )
+    name = ZONE_NAMES.get(zone, f"Etc/GMT{-zone:+}")
+    return f"{FUTURE}: the source's clock seems to be on UTC{zone:+}. If so, set timezone to {name}"

@@ -37,6 +37,7 @@ from ..store.redis.workspace import Counts, add_counts
 from ..store.schema import SCHEMA, with_missing
 from ..store.store import Store
 from .tabulating import tabulate
+from .topic_backfill import note_late_parents
 from .topic_matching import TopicMatcher
 
 
@@ -112,7 +113,9 @@ class Editor:
             applied.update(
                 edit_key(one) for key in keys for one in by_key[key] if one.action == "edit"
             )
-            return self._revised(transaction, old, before, after)
+            new = self._revised(transaction, old, before, after)
+            note_late_parents(store, transaction, new)
+            return new
 
         if by_key:
             store.rewrite.by_key(transaction, list(by_key), change)

@@ -3,17 +3,20 @@
 import shutil
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from ...core.durations import HOUR
 
 if sys.platform != "win32":
     import fcntl
 
 PREFIX, LOCK = "moodvane-scratch-", "in-use.lock"
-# Each kind of folder, with the file in it that is locked while it is in use. The last two are
-# release 0.1's, and its sort held no lock.
+# Each kind of folder, with the file in it that is locked while it is in use. The second is 0.1's.
 KINDS = (f"{PREFIX}*/{LOCK}", "backtest-*/redis/users.lock")
+# Release 0.1's sort held no lock, so it is taken to be over once it has been idle for an hour.
 OLD_SORTS = "moodvane-sort-*"
 
 
@@ -44,4 +47,6 @@ def remove_abandoned(parent: str | Path | None = None) -> None:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             shutil.rmtree(parent / path.relative_to(parent).parts[0])
     for folder in parent.glob(OLD_SORTS):
-        shutil.rmtree(folder, ignore_errors=True)
+        with suppress(OSError):
+            if folder.stat().st_mtime < time.time() - HOUR:
+                shutil.rmtree(folder)

@@ -1,0 +1,78 @@
+"""The migration from format 1 can be killed at any point, and loses nothing that it knew."""
+
+import shutil
+from itertools import count
+from pathlib import Path
+
+import pytest
+from made_up import in_table, stored
+
+from moodvane.api.opening import open_store, settings
+from moodvane.cli.main import main
+from moodvane.ingest.archives import Archives
+from moodvane.models import load
+from moodvane.store.redis.transaction import Transaction
+from moodvane.worker.pipeline import Delivery, Pipeline
+
+
+class Killed(BaseException):
+    pass
+
+
+def contents(store):
+    status = store.status()
+    names = ["*", *(tracked.name for tracked in store.topics.all())]
+    series = store.rollups.series(names, status.first, status.newest + 1, 60)
+    return stored(store), status.counts, series.posts.tolist(), store.edits.corrections()
+
+
+def test_killed_after_every_commit_it_ends_the_same(released_data, tmp_path, monkeypatch):
+    with open_store(
+        settings(data_dir=shutil.copytree(released_data, tmp_path / "a")), "live"
+    ) as one:
+        straight = contents(one)
+    commit = Transaction.commit
+
+    def commit_and_die(*arguments, **options):
+        commit(*arguments, **options)
+        raise Killed
+
+    with open_store(settings(data_dir=released_data), "live") as store:
+        with monkeypatch.context() as patch:
+            patch.setattr(Transaction, "commit", commit_and_die)
+            for kills in count():  # noqa: B007
+                try:
+                    store.status()
+                    break
+                except Killed:
+                    # Release 0.1 would refuse it, rather than write to half of it.
+                    assert store.fetch("status", ["format"]) != [b"1"]
+        assert kills >= 4
+        assert contents(store) == straight
+        assert not store.redis.keys(store.key("marks:*"))
+
+
+def test_what_it_had_seen_is_still_known_and_goes_to_the_table(released_data):
+    posts = list(Archives([Path(__file__).with_name("posts.jsonl")]).posts())
+    with open_store(settings(data_dir=released_data), "live") as store:
+        before = stored(store)
+        store.start("live")
+        pipeline = Pipeline(store, load())
+        pipeline.upkeep.finish()
+        assert pipeline.process([Delivery("again", posts)]).accepted == 0
+        assert stored(store) == before
+        assert sorted(row["id"] for row in in_table(store)) == sorted(one.id for one in before)
+
+
+@pytest.mark.parametrize("workspace", ["live", "replay"])
+def test_its_posts_can_be_scored_again(released_data, released_model, workspace, capsys):
+    where = ["--data-dir", str(released_data), "--workspace", workspace]
+    for said in ("Scored ", "Every post "):
+        assert main(["rescore", *where, "--model", str(released_model)]) == 0
+        assert capsys.readouterr().out.startswith(said)
+    with open_store(settings(data_dir=released_data), workspace) as store:
+        posts, corrections = stored(store), store.edits.corrections()
+        assert {one.model for one in posts} == {load(released_model).id}
+        labels = {one.key: one.label for one in posts if one.corrected}
+        assert labels == {one.key: one.label for one in corrections} != {}
+        assert store.rollups.totals(["*"]).sum() == len(posts) == len(in_table(store))
