@@ -32,7 +32,6 @@ LOOSE = "blocks:loose"
 # The folder of the table for blocks that hold only keys. Delta Lake's readers pass over it.
 KEYS_FOLDER = "_keys/"
 SMALL = 1000
-OLDEST_FIRST = [("time", "ascending"), ("arrival", "ascending")]
 
 Rows = NDArray[np.intp]
 
@@ -181,7 +180,6 @@ class Blocks:
         announcement.commit(frees_memory=True)
         transaction.expect(LOOSE, {block.file: block.written_at})
         transaction.remove(LOOSE, [block.file])
-        table = table if keys_only else table.sort_by(OLDEST_FIRST)
         topics = None if keys_only else self._topics.current().names()
         block.file_bytes = write_file(self.folder, block.file, table, topics)
         transaction.put(INDEX, {block.name: block.entry})

@@ -6,9 +6,10 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 import numpy as np
 import pyarrow as pa
 
-from .blocks import OLDEST_FIRST, Blocks
+from .blocks import Blocks
 from .columns import flat
 from .redis.transaction import MAX_ATTEMPTS, Conflict
+from .schema import OLDEST_FIRST
 from .search import Filter
 
 TABLE_ROWS = 5000

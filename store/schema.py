@@ -72,6 +72,8 @@ SPLIT: dict[str, Sequence[str]] = {
     "alone": [f"{label}_alone" for label in LABELS],
 }
 
+OLDEST_FIRST = [("time", "ascending"), ("arrival", "ascending")]
+
 # What is kept of a post that has expired or was deleted, so that it is never counted again.
 KEY_COLUMNS = ("time", "key", "series")
 

@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+import pyarrow as pa
 from redis import ResponseError
 
 from .blocks import INDEX, KEYS_FOLDER, LOOSE, SMALL, Block
@@ -46,6 +47,7 @@ def seal(store: Store, everything: bool = True) -> None:
                 group.append(files.pop(0))
             if everything or fullness(group) >= 1:
                 _merge(store, group, to_file=True)
+                pa.default_memory_pool().release_unused()
 
 
 def merge_small(store: Store, index: Sequence[Block]) -> None:

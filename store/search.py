@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 from ..core.matcher import Matcher, required_authors, required_literals
 from ..core.post import LABELS, Post
 from ..core.query import parse
-from ..core.query_tree import Or, Query, Term, signed_terms
+from ..core.query_tree import Not, Or, Query, Term, signed_terms
 from ..core.term_finder import WORD_LETTERS
 from ..core.text import fold
 from .blocks import Block, Blocks, Rows
-from .columns import POST_COLUMNS, any_literal, flat, name_keys, pairs, posts_of, with_columns
+from .columns import POST_COLUMNS, any_literal, flat, name_keys, posts_of, with_columns
 from .redis.topic_set import TopicList
 
 
@@ -81,8 +81,10 @@ class Filter:
                 equal = pc.equal(read(block, [name], rows)[0], value).fill_null(False)
                 rows = rows[equal.to_numpy()]
         if self._series and len(rows):
-            places, series = pairs(read(block, ["series"], rows))
-            rows = rows[places[series == self._series]]
+            lists = read(block, ["series"], rows)[0].combine_chunks()
+            places = np.flatnonzero(lists.flatten().to_numpy() == self._series)
+            starts = lists.offsets.to_numpy()
+            rows = rows[np.searchsorted(starts - starts[0], places.astype(np.int32), "right") - 1]
         return self._query.among(block, rows) if self._query and len(rows) else rows
 
 
@@ -95,6 +97,7 @@ class _TextSearch:
         words = needed or [term.value for term in terms if term.field in ("text", "hashtag")]
         self._pattern = any_literal(words)
         self._needs_a_word, self._any_word_will_do = bool(needed), _matches_anywhere(tree)
+        self._no_word_will_do = isinstance(tree, Not) and _matches_anywhere(tree.part)
         self._authors = required_authors(query) or ()
         # What the matcher reads besides the text.
         self._columns = ["record_language"]
@@ -110,6 +113,8 @@ class _TextSearch:
         texts, has_word = read(block, ["searchable"], rows)[0], pa.repeat(False, len(rows))
         if self._pattern:
             has_word = pc.match_substring_regex(texts, self._pattern).combine_chunks()
+        if self._no_word_will_do:
+            return rows.compress(~has_word.to_numpy(zero_copy_only=False))
         if self._needs_a_word:
             rows = rows.compress(has_word.to_numpy(zero_copy_only=False))
             if self._any_word_will_do or not len(rows):

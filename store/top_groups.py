@@ -21,6 +21,8 @@ from .store import Store
 # Only values that occur among this many evenly spread posts are counted. A large group is
 # all but sure to, and a table of a million authors would take longer than all the rest.
 CANDIDATES = 50_000
+# Up to this many posts, their columns are kept in memory between the two passes.
+HELD_POSTS = 2_000_000
 # The numbers that stand for a column's values, 0 being no value.
 NUMBERED = {"author": "author_key", "thread": "thread_key", "copy": "copy"}
 
@@ -58,14 +60,23 @@ def top_groups(store: Store, where: Selection, texts: int, groups: Mapping[str, 
 def _largest(
     store: Store, hits: Sequence[Hit], total: int, groups: Mapping[str, int]
 ) -> dict[str, list[Tally]]:
-    """Reads the groups' columns twice: to find the candidates, and to count them."""
-    read, columns = store.blocks.read, [NUMBERED[name] for name in groups]
-    step = -(-total // CANDIDATES)
-    spread = pa.concat_tables(in_parallel(lambda h: read(h.block, columns, h.rows[::step]), hits))
-    counters = {name: _Counter(flat(spread, NUMBERED[name])) for name in groups}
+    """Goes over the groups' columns twice: to find the candidates, and to count them."""
+    read, columns = store.blocks.read, [*(NUMBERED[name] for name in groups), "label"]
+    step, held = -(-total // CANDIDATES), dict[str, pa.Table]()
+
+    def spread(hit: Hit) -> pa.Table:
+        if total > HELD_POSTS:
+            return read(hit.block, columns[:-1], hit.rows[::step])
+        held[hit.block.name] = table = read(hit.block, columns, hit.rows)
+        return table.take(np.arange(0, len(table), step))
+
+    sample = pa.concat_tables(in_parallel(spread, hits))
+    counters = {name: _Counter(flat(sample, NUMBERED[name])) for name in groups}
 
     def count(hit: Hit) -> list[_Counted]:
-        table = read(hit.block, [*columns, "label"], hit.rows)
+        table = (
+            held.pop(hit.block.name) if total <= HELD_POSTS else read(hit.block, columns, hit.rows)
+        )
         negative = flat(table, "label") == 0
         return [one.count(flat(table, NUMBERED[name]), negative) for name, one in counters.items()]
 

@@ -15,7 +15,7 @@ from ..store.disk.folder import TableError
 from ..store.forgetting import erase_queued, purge_files
 from ..store.redis.distinct_counts import sweep_firsts
 from ..store.redis.history import History
-from ..store.redis.purging import purge_log
+from ..store.redis.purging import purge_log, shrink_log
 from ..store.redis.transaction import Conflict, Transaction, retry_conflicts
 from ..store.retention import expire, sweep
 from ..store.store import Store
@@ -85,6 +85,8 @@ class Upkeep:
             self._purge()
         elif store.folder():
             retry_conflicts(lambda: sealing.vacuum(store, grace=0))
+        if not store.settings.redis:
+            shrink_log(store.redis)
 
     def settle(self) -> None:
         """Makes the changes to stored posts that have been put off."""

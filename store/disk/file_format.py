@@ -40,7 +40,10 @@ def to_file(table: pa.Table, topics: Mapping[int, Sequence[str]] | None) -> pa.T
 
 
 def from_file(table: pa.Table, columns: Sequence[str]) -> pa.Table:
-    """These of the store's columns. One that the file lacks reads as missing."""
+    """These of the store's columns. One that the file lacks reads as missing.
+
+    Those of CODED must have been read as dictionaries.
+    """
     held, arrays = set(table.column_names), {}
     for name in columns:
         if held.issuperset(file_columns(name)):
@@ -77,12 +80,15 @@ def _decoded(name: str, parts: list[pa.Array]) -> pa.Array:
     if name in TIMESTAMPS:
         return pc.divide(column.cast(pa.int64()).cast(kind, safe=False), MICROSECONDS)
     if name in CODED:
-        return pc.index_in(column, pa.array(CODED[name])).fill_null(-1).cast(kind)
+        codes = pc.index_in(column.dictionary, pa.array(CODED[name])).cast(kind)
+        return codes.take(column.indices).fill_null(-1)
     if name in SPLIT:
         numbers = np.stack([part.to_numpy(zero_copy_only=False) for part in parts], axis=1)
         return pa.FixedSizeListArray.from_arrays(numbers.ravel(), type=kind)
     if pa.types.is_fixed_size_list(kind):
-        values = np.frombuffer(b"".join(column.to_pylist()), kind.value_type.to_pandas_dtype())
+        width = pa.binary(kind.list_size * kind.value_type.byte_width)
+        data, numbers = column.cast(width).buffers()[1], kind.value_type.to_pandas_dtype()
+        values = np.frombuffer(data, numbers, kind.list_size * len(column))
         return pa.FixedSizeListArray.from_arrays(values, type=kind)
     return column.view(kind)
 

@@ -108,9 +108,8 @@ class Folder:
             self._files.delete_file(f"{self._root}/{name}")
 
     def remove_all(self) -> None:
-        with self.explained("remove"):
-            if self._files.get_file_info(self._root).type != fs.FileType.NotFound:
-                self._files.delete_dir(self._root)
+        with self.explained("remove"), suppress(FileNotFoundError):
+            self._files.delete_dir(self._root)
 
     def room(self) -> tuple[int, int] | None:
         """The free and total bytes of its disk. A bucket doesn't say."""

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 # Runs are merged up to this length, which bounds the memory that a merge takes.
-LONGEST_RUN = 2_000_000
+LONGEST_RUN = 1_000_000
 MAPPED_FROM = 200_000
 
 Keys = NDArray[np.uint64]

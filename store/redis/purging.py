@@ -49,3 +49,14 @@ def _when_idle(redis: Client) -> dict[str, Any]:
     while any(map((state := dict(redis.info("persistence"))).get, _BUSY)):
         time.sleep(0.05)
     return state
+
+
+def shrink_log(redis: Client) -> None:
+    """Rewrites a log that has outgrown the data, as it does once posts have left for the table."""
+    about = redis.info()
+    if about.get("aof_current_size", 0) > max(
+        about["used_memory"], 2 * about.get("aof_base_size", 0)
+    ):
+        # It only saves room.
+        with suppress(MoodvaneError):
+            purge_log(redis)
