@@ -8,6 +8,9 @@ spelling.onnx   an unknown word's letters -> its vector (networks with character
 context.onnx    outputs and contexts -> shifted outputs (networks with contexts)
 keywords.npy    the frozen IDF of the contexts' keywords (likewise)
 weights.npz     the remaining weights, which only further training reads
+heads.npz       the word vectors of the emotion and genre heads (models with heads)
+heads.onnx      the local graph's features and those vectors -> emotion and genre (likewise)
+toward/         the toward network: its vocabulary.txt, words.npz, weights.npz and toward.onnx
 """
 
 from pathlib import Path

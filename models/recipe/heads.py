@@ -1,5 +1,6 @@
 """Trains the emotion and genre heads, on a local network that stays as it is."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -37,6 +38,8 @@ GENRE_PHRASES = 12_000
 BALANCE = 0.5
 # The heads' outputs, in order. "" is no emotion.
 _CLASSES = (*EMOTIONS, "", *GENRES)
+# Links and brackets give most genres away, so a third of the texts go without them.
+_CUES = re.compile(r"\burl\b|[【】]")
 
 
 class _Set(NamedTuple):
@@ -84,7 +87,8 @@ def _sets(recipe: Recipe) -> Iterator[_Set]:
     genres = msgspec.json.decode(cached(recipe.work / "genres.json", label).read_bytes())
     real = {text: genre for text, genre in genres.items() if gist(text) not in held_out(folder)}
     for labels, weight in ((real, 1.0), (dict(genre_phrases(language, GENRE_PHRASES, 0)), 0.5)):
-        yield _Set(list(labels), [[genre] for genre in labels.values()], weight)
+        texts = [_CUES.sub(" ", text) if row % 3 == 0 else text for row, text in enumerate(labels)]
+        yield _Set(texts, [[genre] for genre in labels.values()], weight)
 
 
 def _targets(source: _Set) -> Floats:

@@ -24,13 +24,13 @@ from .ordinary import missing_posts
 from .sentences import Sentences
 from .start import split_unknown
 from .toward import MarkedPosts, TowardNetwork, fit_toward
-from .train import cut, targets_of, teach, wanted_of
+from .train import cut, teach, wanted_of
 
 ADAPTING = Schedule(epochs=3, batch=64, rate=1e-3, decay=0.0)
 # Each post that a file of mistakes leaves out is made up for by this many, which share its weight.
 TIMES = 4
 # Sentences of random words, which hold in place what the examples say nothing about.
-RANDOM_SENTENCES, RANDOM_WEIGHT = 2000, 0.1
+RANDOM_SENTENCES, RANDOM_WEIGHT = 2000, 0.3
 
 
 def adapt(
@@ -42,55 +42,60 @@ def adapt(
     """
     model, language = open_model(base), cut(examples)[2]
     _check(model, examples, language)
-    ordinary = missing_posts(model, examples, TIMES)
-    taught = [*filter(is_marked, examples), *ordinary]
-    weights = np.array(
-        [1] * (len(taught) - len(ordinary)) + [1 / TIMES] * len(ordinary), np.float32
-    )
+    marked, ordinary = list(filter(is_marked, examples)), missing_posts(model, examples, TIMES)
+    # The model's labels, not its probabilities: those would let the mistakes flatten every score.
+    wanted = wanted_of(taught := [*marked, *ordinary], model.manifest)
+    wanted[len(marked) :] /= TIMES
     has_targets = model.toward and model.manifest.labels == list(LABELS)
     targets = [one.target if has_targets and one.label else "" for one in taught]
     named = MarkedPosts.of(model, [one.post for one in taught], targets)
+    others = np.setdiff1d(np.arange(len(taught)), named.rows)
 
     _copy(base, folder, MODEL_FILES)
     torch.manual_seed(seed)
     schedule = replace(ADAPTING, epochs=epochs or ADAPTING.epochs)
-    others = np.setdiff1d(np.arange(len(taught)), named.rows)
-    if (weights[others] == 1).any():
-        _adapt_mood(model, [taught[row] for row in others], weights[others], folder, schedule, seed)
-    if model.toward and (weights[named.rows] == 1).any():
-        wanted = targets_of(taught, LABELS)[named.rows] * weights[named.rows, None]
-        _adapt_toward(model.toward, named, wanted, folder, schedule, seed)
+    if own := [marked[row] for row in others if row < len(marked)]:
+        network = Network.restore(base, cut(own, language)[1].commonest(MAX_VOCABULARY, 3))
+        posts = [taught[row] for row in others]
+        read = _adapt_mood(model, network, posts, wanted[others], schedule, seed)
+        export(network, folder, read.sample(2000))
+        _keep_other_parts(model, network, folder)
+    if model.toward and (named.rows < len(marked)).any():
+        _adapt_toward(model.toward, named, wanted[named.rows], folder, schedule, seed)
     seal(folder, model.manifest)
 
 
 def _adapt_mood(
-    model: Model, examples: list[Example], weights: Floats, folder: Path, how: Schedule, seed: int
-) -> None:
-    rows, sentences, _ = cut(examples, model.manifest.language)
-    labelled = Sentences.of(sentences[at] for at, row in enumerate(rows) if weights[row] == 1)
-    network = Network.restore(model.folder, labelled.commonest(MAX_VOCABULARY, least_count=3))
+    model: Model,
+    network: Network,
+    examples: list[Example],
+    wanted: Floats,
+    how: Schedule,
+    seed: int,
+) -> Sentences:
+    """Train the local network, and return the sentences that it has read."""
+    rows, given, _ = cut(examples, model.manifest.language)
     random = _random_sentences(model.vocabulary.known, seed)
     held = model.forward(random).logits
-    wanted = wanted_of([examples[row] for row in rows], model.manifest)
-    if model.manifest.regression:
-        wanted = np.concatenate([wanted, held])
-    else:
-        wanted = np.concatenate([wanted * weights[rows, None], RANDOM_WEIGHT * softmax(held)])
-    sentences = Sentences.of([*map(sentences.__getitem__, range(len(sentences))), *random])
+    held = held if model.manifest.regression else RANDOM_WEIGHT * softmax(held)
+    sentences = Sentences.of([*(given[row] for row in range(len(given))), *random])
     if model.manifest.splits_unknown:
         sentences = split_unknown(sentences, network.vocabulary)
     if model.heads:
         # The heads read the convolutions' features, so those must keep their meaning.
         for name in ("words.letters", "words.spelling", "body.convolutions"):
             network.get_submodule(name).requires_grad_(False)
-    teach(network, sentences, wanted, how, seed)
-    export(network, folder, sentences.sample())
+    teach(network, sentences, np.vstack([wanted[rows], held]), how, seed)
+    return sentences
+
+
+def _keep_other_parts(model: Model, network: Network, folder: Path) -> None:
+    """Put the old model's contexts, heads and toward network beside the new local network."""
     _copy(model.folder, folder, [name for name in MODEL_FILES if name not in LOCAL_FILES])
     if model.heads:
         expose_features(folder)
-        table = read_table(folder / "heads.npz")
         ids = model.vocabulary.ids(["", *network.vocabulary.known])
-        write_table(folder / "heads.npz", table[ids])
+        write_table(folder / "heads.npz", read_table(folder / "heads.npz")[ids])
 
 
 def _adapt_toward(

@@ -19,8 +19,8 @@ from ..model import Model
 from ..tokenize import words
 from .disturb import disturbed, pieces, put_together
 
-# In a fair sample, a model has about this many posts right for each that it has wrong.
-RIGHT_FOR_EACH_WRONG = 3
+# In a fair sample, a model has up to this many posts right for each that it has wrong.
+RIGHT_FOR_EACH_WRONG = 5
 # A word is jargon if it is rarer than this many others, and is in this many labelled posts, of
 # which this share have one label.
 COMMON_WORDS, JARGON_POSTS, JARGON_AGREEMENT = 5000, 3, 0.9

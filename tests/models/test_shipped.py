@@ -117,10 +117,10 @@ def test_an_explanation_names_words_scores_and_context(scorer):
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_a_model_is_small_and_holds_no_handle_link_or_pickle(language):
     folder = PRETRAINED / language
-    assert sum(path.stat().st_size for path in folder.iterdir()) < 15_000_000
+    assert sum(path.stat().st_size for path in folder.rglob("*")) < 25_000_000
     known = (folder / "vocabulary.txt").read_text(encoding="utf-8").split()
     assert not [word for word in known if re.search(r"@\w|http|www|\w\.\w|\d{5}", word)]
-    for path in folder.glob("*.npz"):
+    for path in folder.rglob("*.npz"):
         assert all(array.dtype != object for array in np.load(path, allow_pickle=False).values())
 
 

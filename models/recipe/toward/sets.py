@@ -32,9 +32,9 @@ class TargetSet:
 SETS = {
     "en": (
         TargetSet("toward_tweets", 12_000, swaps_names=True),
-        TargetSet("toward_news", 14_000, asked_again=8000, joined=10_000),
-        TargetSet("toward_finance", 14_000, asked_again=4000, joined=6000),
-        TargetSet("toward_reviews", 10_000, asked_again=2000, joined=7000),
+        TargetSet("toward_news", 14_000, asked_again=8000, joined=22_000),
+        TargetSet("toward_finance", 14_000, asked_again=2000, joined=5000),
+        TargetSet("toward_reviews", 10_000, asked_again=1000, joined=6000),
         TargetSet("airline", 2000, balance=0.5, has_dev=False),
     ),
     "zh": (

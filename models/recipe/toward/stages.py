@@ -22,7 +22,7 @@ from .sets import SETS, Targeted, read_targeted
 from .teacher import TargetTeacher, teacher_texts
 from .unlabelled import contrast_texts, teacher_questions
 
-STUDENT = Schedule(epochs=3, batch=256, rate=3e-3, decay=0.05, muon=True)
+STUDENT = Schedule(epochs=3, batch=256, rate=7e-3, decay=0.05, muon=True)
 CONTRASTS = 10_000
 # How much one template sentence counts, beside a labelled post.
 CONTRAST_WEIGHT = 0.5
@@ -41,6 +41,8 @@ def add_toward(recipe: Recipe, folder: Path) -> None:
 
     torch.manual_seed(0)
     table = described_table(recipe, model, WORD_WIDTH)
+    # Rows of their own would let words learn these few texts by heart, and names their reputations.
+    table.own.requires_grad_(False)
     network = TowardNetwork(model.vocabulary, table)
     fit_toward(network, posts, wanted, STUDENT, recipe.work / "toward.checkpoint")
     network.table = table.folded()

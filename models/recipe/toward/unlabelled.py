@@ -13,7 +13,7 @@ from .sets import SETS, Targeted, places, read_targeted, renamed
 
 # The most targets of one text.
 TARGETS = 3
-UNLABELLED_TEXTS = 14_000
+UNLABELLED_TEXTS = 12_000
 # Long texts cost the teacher more, and teach no more.
 MOST_LETTERS = {"en": 200, "zh": 70}
 
