@@ -5,22 +5,28 @@ import logging
 import sys
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from ..core import metrics
+from ..core.config import Config
 from ..core.errors import MoodvaneError
 from ..core.logs import JsonLines, TextLines, redact
-from ..core.settings.monitoring import LogFormat, MonitoringSettings
+from ..core.settings.monitoring import LogFormat
 
 
-def serve_health(
-    settings: MonitoringSettings, loops: Sequence[str], check: Callable[[], object] | None
+def start_monitoring(
+    config: Config, *loops: str, check: Callable[[], object] | None = None
 ) -> None:
-    """Healthy means that each of `loops` keeps calling `metrics.alive`, and `check` returns."""
+    """Sets up the logs, and serves /metrics and /health if they have a port.
+
+    Healthy means that each of `loops` keeps calling `metrics.alive`, and `check` returns.
+    """
+    settings = config.monitoring
+    _start_logs(settings.log_format, settings.log_level)
 
     def problems() -> list[str]:
         since = time.monotonic() - settings.stalled_seconds
@@ -40,7 +46,7 @@ def serve_health(
         _serve(settings.host, settings.port, problems)
 
 
-def start_logs(log_format: LogFormat, level: str) -> None:
+def _start_logs(log_format: LogFormat, level: str) -> None:
     as_text = sys.stderr.isatty() if log_format == "auto" else log_format == "text"
     handler = logging.StreamHandler()
     handler.setFormatter(TextLines() if as_text else JsonLines())

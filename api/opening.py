@@ -15,6 +15,7 @@ from ..core.topics import check_topics
 
 # Redis, Arrow and the models are slow to import, so each waits until it is needed.
 if TYPE_CHECKING:
+    from ..models.model import Model
     from ..models.scorer import Scorer
     from ..store.store import Store
 
@@ -53,10 +54,15 @@ def in_workspace(config: Config, workspace: str | None) -> Config:
 
 
 def load_scorer(config: Config) -> "Scorer":
-    from ..models import load
+    from ..models.scorer import Scorer
 
-    models = config.models
-    return load(models.folder, en=models.en, zh=models.zh)
+    return Scorer(chosen_models(config))
+
+
+def chosen_models(config: Config) -> "dict[str, Model]":
+    from ..models import load_models
+
+    return load_models(config.models.folder, en=config.models.en, zh=config.models.zh)
 
 
 def workspace_folder(config: Config, workspace: str) -> Path:

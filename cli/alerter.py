@@ -2,16 +2,15 @@
 
 import argparse
 
+from ..api.monitoring import start_monitoring
 from ..api.roles import alert
-from .monitoring import start_monitoring, stop_event
-from .roles import add_role_arguments, role_config
+from .options import read_config
+from .signals import stop_event
 
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_role_arguments(parser)
+SHARED_FLAGS = "store monitoring role"
 
 
 def run(args: argparse.Namespace) -> None:
-    config = role_config(args)
-    start_monitoring(args, config, "alerter")
+    config = read_config(args)
+    start_monitoring(config, "alerter")
     alert(config, stop_event())

@@ -18,7 +18,7 @@ from ..core.errors import MoodvaneError, ParameterError
 from ..core.parameters import schema_of
 from ..core.text import printable
 from ..store.redis.connection import explained_errors
-from .options import add_json_argument, add_store_arguments, read_config
+from .options import read_config
 
 _FLAGS = {name: f"--{name.replace('_', '-')}" for name in WorkspaceQuery.__struct_fields__}
 _FLAGS |= {"start": "--from", "end": "--to"}
@@ -35,8 +35,6 @@ def add_query_arguments(parser: ArgumentParser, questions: Iterable[str]) -> Non
             choices=schema.get("enum"),
             help=schema["description"].replace("%", "%%"),
         )
-    add_store_arguments(parser)
-    add_json_argument(parser)
 
 
 @contextmanager

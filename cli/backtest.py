@@ -1,8 +1,6 @@
 """moodvane backtest"""
 
 import argparse
-import signal
-import sys
 
 import msgspec
 from msgspec.structs import replace
@@ -14,36 +12,26 @@ from ..alerts.wording import describe, headline
 from ..api.backtest import backtest
 from ..core.settings.dashboard import link_time
 from ..core.text import printable
-from .options import (
-    add_config_argument,
-    add_json_argument,
-    add_model_argument,
-    add_topic_argument,
-    read_config,
-    say,
-)
-from .reading import add_reading_arguments, reading_options
+from .options import read_config, reading_options, say
+from .signals import exit_on_sigterm
+
+SHARED_FLAGS = "topic json model config reading"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "files", nargs="+", metavar="FILE", help="archives of posts, or one timestamp,value series"
     )
-    add_topic_argument(parser)
     parser.add_argument(
         "--sensitivity", choices=list(PRESETS), help="default: each topic's own, or normal"
     )
     parser.add_argument(
         "--data-dir", metavar="DIR", help="where an archive is worked on; nothing is left there"
     )
-    add_json_argument(parser)
-    add_reading_arguments(parser)
-    add_model_argument(parser)
-    add_config_argument(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    exit_on_sigterm()
     config, options = read_config(args), reading_options(args)
     result = backtest(args.files, config, options, say, args.sensitivity, args.data_dir)
     _print_json(result) if args.json else _print_table(result)

@@ -4,11 +4,9 @@ import argparse
 
 from ..api.opening import in_workspace
 from .options import read_config, say
-from .run import add_monitor_arguments, start_monitor
+from .run import start_monitor
 
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_monitor_arguments(parser)
+SHARED_FLAGS = "model store dashboard headless monitoring"
 
 
 def run(args: argparse.Namespace) -> None:

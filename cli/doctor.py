@@ -9,22 +9,14 @@ from ..api.doctor import examine
 from ..core.config import Config
 from ..core.text import printable
 from ..dashboard.server import listen
-from .options import add_json_argument, add_model_argument, add_store_arguments, read_config
-from .roles import add_kafka_argument, with_kafka
+from .options import read_config
 
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_store_arguments(parser)
-    add_kafka_argument(parser)
-    add_model_argument(parser)
-    add_json_argument(parser)
+SHARED_FLAGS = "store kafka model json"
 
 
 def run(args: argparse.Namespace) -> int:
     results = []
-    for result in examine(
-        lambda: with_kafka(read_config(args), args), bool(args.kafka), _dashboard
-    ):
+    for result in examine(lambda: read_config(args), bool(args.kafka), _dashboard):
         results.append(result)
         if not args.json:
             head = f"{'ok' if result.ok else 'FAILED':<7}{result.name}: {result.detail}"

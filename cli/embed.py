@@ -2,24 +2,21 @@
 
 import argparse
 import json
-import sys
-from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
 from tqdm import tqdm
 
+from ..api.embed import Method, embed
 from ..core.errors import MoodvaneError
-from ..core.post import Post
 from ..ingest.archives import Archives
-from ..models.embeddings.corpus import EmbeddingCorpus, sentences, spooled
 from ..models.embeddings.cw2vec import cw2vec
 from ..models.embeddings.radicals import radical_embedding, read_lexicon
 from ..models.embeddings.strokes import read_strokes
-from ..models.embeddings.vectors import WordVectors, write_vectors
 from ..models.embeddings.word2vec import Options, word2vec
-from .reading import add_reading_arguments, reading_options
+from .options import reading_options, say
 
+SHARED_FLAGS = "files json reading"
 METHODS = ("skip-gram", "cbow", "cw2vec", "radical", "transformer")
 # The options that only one method has.
 ONLY_FOR = {
@@ -40,7 +37,6 @@ NUMBERS = {
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", metavar="FILE", help="archives, folders or globs")
     parser.add_argument("--out", type=Path, required=True, help="text, or binary if it ends .bin")
     parser.add_argument("--method", choices=METHODS, default=METHODS[0])
     parser.add_argument(
@@ -65,8 +61,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         parser.add_argument(
             _flag(name), type=int, default=default, metavar="N", help=f"{meaning} ({default})"
         )
-    parser.add_argument("--json", action="store_true", help="print the summary as JSON")
-    add_reading_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -76,18 +70,15 @@ def run(args: argparse.Namespace) -> None:
         raise MoodvaneError(f"--out {args.out} must name a file in a folder that exists")
     if any(Path(file).resolve() == args.out.resolve() for file in args.files):
         raise MoodvaneError(f"--out {args.out} is one of the inputs: choose another name")
+    say(f"Reading the files, then training {args.method}")
     archives = Archives(args.files, reading_options(args), need_time=False)
-    rows = {"read": 0, "rejected": 0}
-    with spooled(sentences(_posts(archives, rows))) as corpus:
-        print(f"Training {args.method} on {corpus.counts.total():,} words", file=sys.stderr)
-        vectors = train(corpus)
-    write_vectors(vectors, args.out)
+    with tqdm(total=archives.size, unit="B", unit_scale=True, desc="Reading", disable=None) as bar:
+        found = embed(archives, args.out, train, bar.update)
     if args.json:
-        sizes = {"words": corpus.counts.total(), "vectors": len(vectors.words)}
-        print(json.dumps({**rows, **sizes, "width": vectors.width, "out": str(args.out)}))
+        print(json.dumps(found | {"out": str(args.out)}))
     else:
-        print(f"Read {rows['read']:,} rows, of which {rows['rejected']:,} were rejected")
-        print(f"Wrote {len(vectors.words):,} vectors. Use them with --embeddings {args.out}")
+        print(f"Read {found['read']:,} rows, of which {found['rejected']:,} were rejected")
+        print(f"Wrote {found['vectors']:,} vectors. Use them with --embeddings {args.out}")
 
 
 def _flag(name: str) -> str:
@@ -102,7 +93,7 @@ def _options(args: argparse.Namespace) -> Options:
     return Options(**{name: getattr(args, name) for name in NUMBERS})
 
 
-def _method(args: argparse.Namespace, options: Options) -> Callable[[EmbeddingCorpus], WordVectors]:
+def _method(args: argparse.Namespace, options: Options) -> Method:
     for name, method in ONLY_FOR.items():
         if getattr(args, name) and args.method != method:
             raise MoodvaneError(f"{_flag(name)} needs --method {method}")
@@ -126,11 +117,3 @@ def _method(args: argparse.Namespace, options: Options) -> Callable[[EmbeddingCo
             raise MoodvaneError("name one with --transformer, such as FacebookAI/roberta-base")
         return partial(from_transformer, options=options, name=args.transformer)
     return partial(word2vec, options=options, cbow=args.method == "cbow")
-
-
-def _posts(archives: Archives, rows: dict[str, int]) -> Iterator[Post]:
-    with tqdm(total=archives.size, unit="B", unit_scale=True, desc="Reading", disable=None) as bar:
-        for batch in archives.batches(progress=bar.update):
-            rows["read"] += batch.read
-            rows["rejected"] += len(batch.rejected)
-            yield from batch.posts

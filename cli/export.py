@@ -9,6 +9,8 @@ from ..api.files import check_suffix
 from .asking import add_query_arguments, open_scope
 from .options import say
 
+SHARED_FLAGS = "store json"
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument

@@ -2,11 +2,12 @@
 
 import argparse
 import json
-import sys
 
 from ..api.forget import forget
 from ..core.errors import MoodvaneError
-from .options import add_json_argument, add_store_arguments, read_config
+from .options import read_config, say
+
+SHARED_FLAGS = "json store"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,8 +19,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--all", action="store_true", help="remove the whole workspace that --workspace names"
     )
-    add_json_argument(parser)
-    add_store_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -39,7 +38,7 @@ def run(args: argparse.Namespace) -> None:
         if result.cleaned:
             print(f"Cleaned {_posts(result.cleaned)} that carried the words, in workspace {name}.")
     if not total and not cleaned:
-        print("No stored post has that id or author.", file=sys.stderr)
+        say("No stored post has that id or author.")
 
 
 def _posts(number: int) -> str:

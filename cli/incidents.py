@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from .asking import add_query_arguments, open_scope, print_table
 
+SHARED_FLAGS = "store json"
 COLUMNS = ("id", "time", "resolved", "kind", "observed", "expected", "acknowledged", "topic")
 
 

@@ -7,15 +7,16 @@ import msgspec
 from tqdm import tqdm
 
 from ..api.ingest import publish_files, publish_sources
+from ..api.monitoring import start_monitoring
 from ..core.config import Config
 from ..core.errors import MoodvaneError
 from ..core.settings.sources import SourceSettings
 from ..core.text import printable
 from ..ingest.archives import Archives
-from .monitoring import start_monitoring, stop_event
-from .options import add_json_argument
-from .reading import add_reading_arguments, reading_options
-from .roles import add_kafka_argument, add_role_arguments, plays_demo, role_config
+from .options import plays_demo, read_config, reading_options
+from .signals import stop_event
+
+SHARED_FLAGS = "kafka json store monitoring role reading"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,14 +25,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--demo", action="store_true", help="publish the synthetic stream")
     parser.add_argument("--rate", type=float, metavar="N", help="at most N archived posts a second")
-    add_kafka_argument(parser)
-    add_reading_arguments(parser)
-    add_role_arguments(parser)
-    add_json_argument(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    config = role_config(args)
+    config = read_config(args)
     demo = args.demo or plays_demo(config, args)
     if args.files and demo:
         raise MoodvaneError("give files or the demo, not both: real and synthetic posts would mix")
@@ -42,7 +39,7 @@ def run(args: argparse.Namespace) -> None:
         )
     if args.rate is not None and not (args.files and 0 < args.rate < 1e9):
         raise MoodvaneError("--rate takes a number above 0, and applies only to files")
-    start_monitoring(args, config, "ingest")
+    start_monitoring(config, "ingest")
     if args.files:
         _publish_files(args, config, stop_event())
     else:

@@ -12,17 +12,12 @@ from ..core.text import printable
 from ..ingest.archives import Archives
 from ..ingest.inspection import Inspection, inspect
 from ..ingest.reading import Findings
-from .reading import add_reading_arguments, reading_options
+from .options import reading_options
 
+SHARED_FLAGS = "files json reading"
 Line = tuple[str, str]
 
 _SHOWN = 100
-
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", metavar="FILE", help="files, folders, globs, or -")
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
-    add_reading_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:

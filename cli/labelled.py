@@ -6,7 +6,7 @@ from ..api.labelled import examples_in
 from ..core.text import printable
 from ..models.evaluation import Evaluation, ScoreFigures
 from ..models.examples import Example
-from .reading import reading_options
+from .options import reading_options
 
 
 def read_examples(args: argparse.Namespace) -> list[Example]:

@@ -1,6 +1,7 @@
 """The `moodvane` command. Only the chosen command's module is imported, so that start-up is quick.
 
-Each module has `add_arguments(parser)` and `run(args)`, which may return an exit status.
+Each module has `run(args)`, which may return an exit status. `SHARED_FLAGS` names the groups of
+flags.py that it takes, and `add_arguments(parser)` adds any flags of its own.
 """
 
 import argparse
@@ -10,6 +11,7 @@ import sys
 from importlib import import_module
 
 from ..core.errors import MoodvaneError
+from .flags import add_shared_flags
 
 COMMANDS = {
     "demo": "play a synthetic stream and open the dashboard",
@@ -51,7 +53,9 @@ def build_parser(chosen: str | None) -> argparse.ArgumentParser:
         command = commands.add_parser(name, help=summary, description=summary)
         if name == chosen:
             module = import_module(f".{name.replace('-', '_')}", __package__)
-            module.add_arguments(command)
+            if hasattr(module, "add_arguments"):
+                module.add_arguments(command)
+            add_shared_flags(command, getattr(module, "SHARED_FLAGS", "").split())
             command.set_defaults(run=module.run)
     return parser
 

@@ -1,50 +1,55 @@
-"""The flags that several commands share."""
+"""Turns the shared flags into settings."""
 
-import argparse
 import sys
+from argparse import Namespace
 from collections.abc import Callable
-from pathlib import Path
+
+from msgspec.structs import replace
 
 from ..api.opening import settings
+from ..api.roles import demo_config
 from ..core.config import Config
+from ..core.errors import MoodvaneError
+from ..core.settings.sources import SourceSettings
 from ..core.topics import topic_from_option
+from ..ingest.options import ReadOptions
+
+# The flags that stand for one setting of moodvane.toml each, with its section and name.
+OVERRIDES = {
+    "host": ("dashboard", "host"),
+    "port": ("dashboard", "port"),
+    "kafka": ("kafka", "servers"),
+    "metrics_port": ("monitoring", "port"),
+    "log_format": ("monitoring", "log_format"),
+}
 
 
-def add_config_argument(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--config", type=Path, metavar="FILE", help="default: moodvane.toml, if there is one"
-    )
+def read_config(args: Namespace) -> Config:
+    """Reads moodvane.toml, and overrides it with whichever flags the command has."""
+    flag = vars(args).get
+    topics = [topic_from_option(option) for option in flag("topic_options") or ()]
+    names = "config", "data_dir", "redis", "workspace", "model"
+    config = settings(**{name: flag(name) for name in names}, topics=topics)
+    for name, (section, setting) in OVERRIDES.items():
+        if flag(name) is not None:
+            changed = replace(getattr(config, section), **{setting: flag(name)})
+            config = replace(config, **{section: changed})
+    return demo_config(config) if plays_demo(config, args) else config
 
 
-def add_store_arguments(parser: argparse.ArgumentParser) -> None:
-    add_config_argument(parser)
-    parser.add_argument(
-        "--data-dir", metavar="DIR", help="where the embedded server keeps its data (.moodvane)"
-    )
-    parser.add_argument(
-        "--redis",
-        metavar="URL",
-        help="use this Redis, not the embedded server (default: $MOODVANE_REDIS_URL)",
-    )
-    parser.add_argument("--workspace", metavar="NAME", help="which live stream or replay")
+def plays_demo(config: Config, args: Namespace) -> bool:
+    return bool(vars(args).get("demo_if_no_sources")) and config.sources == SourceSettings()
 
 
-def add_model_argument(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--model", metavar="DIR", help="a model folder, for its language")
-
-
-def add_topic_argument(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--topic",
-        dest="topic_options",
-        action="append",
-        metavar="NAME=QUERY",
-        help="a topic, in place of those in moodvane.toml; may be repeated",
-    )
-
-
-def add_json_argument(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print JSON")
+def reading_options(args: Namespace) -> ReadOptions:
+    mapping = {}
+    for pair in args.map:
+        field, equals, column = pair.partition("=")
+        if not equals:
+            raise MoodvaneError(f"--map takes FIELD=COLUMN, as in --map text={pair}")
+        mapping[field.strip()] = column.strip()
+    given = {name: vars(args).get(name) for name in ReadOptions.__struct_fields__}
+    return ReadOptions(mapping, **{name: value for name, value in given.items() if value})
 
 
 def positive(kind: Callable[[str], float]) -> Callable[[str], float]:
@@ -54,14 +59,6 @@ def positive(kind: Callable[[str], float]) -> Callable[[str], float]:
         return number
 
     return positive_number
-
-
-def read_config(args: argparse.Namespace) -> Config:
-    """moodvane.toml, overridden by whichever of the flags above the command has."""
-    flag = vars(args).get
-    topics = [topic_from_option(option) for option in flag("topic_options") or ()]
-    names = "config", "data_dir", "redis", "workspace", "model"
-    return settings(**{name: flag(name) for name in names}, topics=topics)
 
 
 def say(text: str) -> None:

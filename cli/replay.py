@@ -1,7 +1,6 @@
 """moodvane replay"""
 
 import argparse
-import signal
 import sys
 from contextlib import ExitStack
 
@@ -12,23 +11,14 @@ from ..api.replay import open_replay
 from ..dashboard.server import serve
 from ..ingest.archives import Archives
 from ..worker.replay import BATCH_SIZE, Playback
-from .dashboard import add_dashboard_options, dashboard_config
-from .options import (
-    add_json_argument,
-    add_model_argument,
-    add_store_arguments,
-    add_topic_argument,
-    positive,
-    read_config,
-    say,
-)
-from .reading import add_reading_arguments, reading_options
+from .options import positive, read_config, reading_options, say
+from .signals import exit_on_sigterm
 from .summary import print_summary
+
+SHARED_FLAGS = "files topic json model store dashboard reading"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", metavar="FILE", help="files, folders, globs, or -")
-    add_topic_argument(parser)
     parser.add_argument(
         "--out", metavar="FILE", help="write every accepted post, scored: .jsonl, .csv or .parquet"
     )
@@ -42,16 +32,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--batch-size", type=positive(int), default=BATCH_SIZE, metavar="N", help="posts a commit"
     )
-    add_json_argument(parser)
-    add_reading_arguments(parser)
-    add_model_argument(parser)
-    add_store_arguments(parser)
-    add_dashboard_options(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    config = dashboard_config(in_workspace(read_config(args), args.workspace), args)
+    exit_on_sigterm()
+    config = in_workspace(read_config(args), args.workspace)
     with ExitStack() as stack:
         opening = open_replay(args.files, config, reading_options(args), say, args.out, args.fresh)
         replay, server = stack.enter_context(opening), None

@@ -12,6 +12,8 @@ from ..dashboard.report import report_on
 from .asking import add_query_arguments, open_scope
 from .options import read_config, say
 
+SHARED_FLAGS = "store json"
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.epilog = "With --json it also prints the brief's figures."

@@ -6,14 +6,13 @@ import json
 from tqdm import tqdm
 
 from ..api.rescore import rescore
-from .options import add_json_argument, add_model_argument, add_store_arguments, read_config
+from .options import read_config
+
+SHARED_FLAGS = "json model store"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "Corrected labels stay. If it is stopped, the same command goes on from there."
-    add_json_argument(parser)
-    add_model_argument(parser)
-    add_store_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:

@@ -5,12 +5,14 @@ import sys
 
 import msgspec
 
+from ..api.opening import load_scorer
 from ..api.score_lines import LineScorer, whole_lines
 from ..core.post import ScoredPost, Sentiment
 from ..core.text import printable
 from ..models.explain import Explanation
-from ..models.scorer import Scorer
-from .model_options import add_model_arguments, chosen_models
+from .options import read_config
+
+SHARED_FLAGS = "model config json"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,13 +21,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--toward", default="", metavar="TERM", help="also score toward this word or phrase"
     )
     parser.add_argument("--explain", action="store_true", help="show what drove each label")
-    add_model_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     # Arguments that aren't valid in the locale arrive with lone surrogates.
     toward, *given = (text.encode(errors="replace").decode() for text in (args.toward, *args.texts))
-    scorer = LineScorer(Scorer(chosen_models(args)), toward, args.explain, _warn)
+    scorer = LineScorer(load_scorer(read_config(args)), toward, args.explain, _warn)
     # What has arrived so far: big batches from a file, prompt answers to a pipe.
     chunks = iter(lambda: sys.stdin.buffer.read1(1 << 19), b"")  # type: ignore[union-attr]
     show = _as_json if args.json else _as_text

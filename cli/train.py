@@ -10,8 +10,8 @@ from ..core.errors import MoodvaneError
 from ..models import model_folder
 from ..models.examples import Example
 from .labelled import headline, read_examples
-from .reading import add_reading_arguments
 
+SHARED_FLAGS = "json reading"
 MOST_EPOCHS = 1000
 
 
@@ -41,8 +41,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--epochs", type=int, metavar="N", help="default: by the number of posts")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--json", action="store_true", help="print the figures as JSON")
-    add_reading_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:

@@ -2,20 +2,15 @@
 
 import argparse
 
+from ..api.monitoring import start_monitoring
 from ..api.roles import work
-from .monitoring import start_monitoring, stop_event
-from .options import add_model_argument, add_topic_argument
-from .roles import add_kafka_argument, add_role_arguments, plays_demo, role_config
+from .options import plays_demo, read_config
+from .signals import stop_event
 
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_kafka_argument(parser)
-    add_topic_argument(parser)
-    add_model_argument(parser)
-    add_role_arguments(parser)
+SHARED_FLAGS = "kafka topic model store monitoring role"
 
 
 def run(args: argparse.Namespace) -> None:
-    config = role_config(args)
-    start_monitoring(args, config, "worker")
+    config = read_config(args)
+    start_monitoring(config, "worker")
     work(config, stop_event(), plays_demo(config, args))

@@ -205,8 +205,8 @@ def test_adapting_a_model(run, folder):
             if number % 5 in (1, 3):
                 workspace.correct(str(number), label=["negative", "neutral"][number % 2])
     run("moodvane export corrections --out corrections.jsonl")
-    run("moodvane train corrections.jsonl --from en --out my-model")
-    run("moodvane train labelled.csv --from en --out my-model")
+    run("moodvane train corrections.jsonl --from en --out my-model --epochs 1")
+    run("moodvane train labelled.csv --from en --out my-model --epochs 1")
     assert "negative" in run("moodvane evaluate labelled.csv --model my-model")
     assert load("my-model").score(["I love my Acme"])[0].label == "positive"
 
