@@ -33,7 +33,10 @@ GROUPS = {
         _flag("--workspace", "NAME", "which live stream or replay"),
     ],
     "model": [_flag("--model", "DIR", "a model folder, for its language")],
-    "topic": [_flag("--topic", "NAME=QUERY", _TOPIC, dest="topic_options", action="append")],
+    "topic": [
+        _flag("--topic", "NAME=QUERY", _TOPIC, dest="topic_options", action="append"),
+        _switch("--replies", "each --topic also takes in the replies to its posts"),
+    ],
     "kafka": [_flag("--kafka", "HOST:PORT", "the broker (default 127.0.0.1:9092)")],
     "role": [_switch("--demo-if-no-sources", _DEMO)],
     "headless": [_switch("--no-dashboard", "don't serve the dashboard")],

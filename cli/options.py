@@ -27,7 +27,10 @@ OVERRIDES = {
 def read_config(args: Namespace) -> Config:
     """Reads moodvane.toml, and overrides it with whichever flags the command has."""
     flag = vars(args).get
-    topics = [topic_from_option(option) for option in flag("topic_options") or ()]
+    options, replies = flag("topic_options") or (), flag("replies") is True
+    if replies and not options:
+        raise MoodvaneError("--replies goes with --topic; in moodvane.toml, set replies = true")
+    topics = [topic_from_option(option, replies) for option in options]
     names = "config", "data_dir", "redis", "workspace", "model"
     config = settings(**{name: flag(name) for name in names}, topics=topics)
     for name, (section, setting) in OVERRIDES.items():

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from .post import Post
-from .text import hops, own_words
+from .text import hops
 
 
 def texts_of(post: Post) -> list[str]:
@@ -12,7 +12,8 @@ def texts_of(post: Post) -> list[str]:
     if post.parent_text:
         texts += hops(post.parent_text)
     if post.original:
-        texts.append(own_words(post.original.text))
+        # An original may itself be a retweet that was typed by hand.
+        texts.append(next(filter(str.strip, hops(post.original.text)), ""))
     return texts
 
 

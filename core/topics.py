@@ -10,10 +10,10 @@ MAX_TOPICS = 10_000
 MAX_NAME_LENGTH = 100
 
 
-def topic_from_option(option: str) -> Topic:
+def topic_from_option(option: str, replies: bool = False) -> Topic:
     """The topic of `--topic NAME=QUERY`. A query alone is its own name."""
     name, equals, query = option.partition("=")
-    topic = Topic(name.strip(), query.strip() if equals else name.strip())
+    topic = Topic(name.strip(), query.strip() if equals else name.strip(), replies)
     check_topics([topic])
     return topic
 
