@@ -18,6 +18,7 @@ from ..ingest.live import configured_sources, run_sources
 from ..ingest.publisher import Publisher
 from ..ingest.rejects import RejectLog
 from ..store.redis.connection import explain
+from ..worker.rejections import RejectionLog
 from .opening import LIVE, open_store
 
 log = logging.getLogger(__name__)
@@ -49,11 +50,13 @@ def publish_sources(config: Config, demo: bool, stop: threading.Event) -> None:
         closing(Publisher(config.kafka, config.kafka.topic)) as publisher,
         open_store(config, LIVE) as store,
     ):
+        rejections = RejectionLog(store)
 
         def sink(batch: Batch) -> None:
             publisher.publish(batch.posts)
             if batch.rejected:
                 store.health.add_rejects(batch.rejected)
+                rejections.report(batch.rejected)
 
         def topics() -> Sequence[Topic]:
             # Until a worker has started, the store has none.

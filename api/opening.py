@@ -78,6 +78,7 @@ def open_store(config: Config, workspace: str = "", pipeline: bool = False) -> I
     """
     from ..store.embedded.server import embedded_server, sole_pipeline
     from ..store.redis.connection import connect, explained_errors
+    from ..store.sealing import seal_migrated
     from ..store.store import Store, workspace_names
 
     chosen, data_dir = config.store, Path(config.store.data_dir).expanduser()
@@ -88,6 +89,8 @@ def open_store(config: Config, workspace: str = "", pipeline: bool = False) -> I
         store = Store(redis, name, chosen, url)
         if pipeline and not chosen.redis:
             stack.enter_context(sole_pipeline(data_dir, name))
+        if not chosen.redis:
+            seal_migrated(store)
         yield store
 
 

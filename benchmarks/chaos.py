@@ -22,10 +22,11 @@ from moodvane.store.redis.incidents import Incidents
 from moodvane.store.redis.topics import ALL_POSTS
 from moodvane.store.search import Selection
 from tests.cluster.broker import Broker
-from tests.cluster.faults import FAULTS, POISON, Cluster
-from tests.cluster.processes import Commands
+from tests.cluster.faults import FAULTS, POISON, Cluster, kill_the_sealing
+from tests.cluster.processes import Commands, wait_for
 from tests.cluster.redis_process import RedisProcess
 from tests.cluster.topic import Topic, volumes
+from tests.made_up import in_table
 
 # The posts span years, and the checks need them all.
 SETTINGS = """
@@ -37,10 +38,20 @@ topics = [
     { name = "thread", query = "#长楼#" },
 ]
 [store]
-post_days = 10_000
+table = "table"
 minute_days = 10_000
 """
 SECONDS_A_PART = 3
+FAULTS = [*FAULTS, *[kill_the_sealing] * 6]
+# The command, sealing every second and into small files, so that every fault meets it at work.
+EAGER = f"""#!{sys.executable}
+import sys
+from moodvane.cli.main import main
+from moodvane.store import sealing
+from moodvane.worker import upkeep
+sealing.FILE_ROWS, upkeep.SEAL_SECONDS, upkeep.TURN_SECONDS = 20_000, 1, 1
+sys.exit(main())
+"""
 
 
 def posts_with_a_long_thread(size, dice):
@@ -70,16 +81,23 @@ def run_with_faults(cluster, parts, dice):
         cluster.start_ingest(path, "--rate", size / SECONDS_A_PART)
         cluster.wait(lambda moment=moment: cluster.topic.size() >= moment)
         done = cluster.store.status().counts.accepted
-        fault(cluster)
+        outcome = fault(cluster)
         cluster.drain()
         name, took = fault.__name__.replace("_", " "), time.monotonic() - began
+        name += f": {outcome}" if outcome else ""
         print(f"after {done:>7,} posts: {name:<40} caught up in {took:3.0f} s", flush=True)
+
+
+def all_published(store):
+    sealed = all(block.sealed for block in store.blocks.index())
+    files, published = store.fetch("status", ["files", "published"])
+    return sealed and files == published
 
 
 def checks(store, clean, posts, records):
     """What was compared, what it should be, and what it is."""
     counts, found = store.status().counts, volumes(store)
-    yield "records read", records, counts.read
+    yield "records read", records, counts.read - counts.restored
     yield "posts accepted", len({post["id"] for post in posts}), counts.accepted
     yield "bad records kept as dead letters", len(POISON), len(store.health.rejects())
     yield "topic-minutes, against a clean replay", volumes(clean), found
@@ -87,6 +105,13 @@ def checks(store, clean, posts, records):
     by_minute = Counter((ALL_POSTS, when.timestamp() // 60 * 60) for when in times.values())
     everything = {key: number for key, number in found.items() if key[0] == ALL_POSTS}
     yield "minutes, against the input itself", by_minute, everything
+
+    rows = in_table(store, ["id", "created_at"])
+    yield (
+        "posts in the table, once each",
+        Counter(times.items()),
+        Counter(tuple(row.values()) for row in rows),
+    )
 
     names = [ALL_POSTS, *(topic.name for topic in store.topics.all())]
     stored = Counter(
@@ -128,8 +153,12 @@ def main():
         parts = list(write_parts(posts, folder))
         commands.run("replay", *dict(parts), "--redis", clean.url, "--workspace", "clean")
         commands.environment["MOODVANE_REDIS_URL"] = redis.url
+        commands.program = folder / "eager-moodvane"
+        commands.program.write_text(EAGER)
+        commands.program.chmod(0o700)
         cluster = Cluster(broker, redis, topic, commands, dice)
         run_with_faults(cluster, parts, dice)
+        wait_for(lambda: all_published(cluster.store), *cluster.workers)
         failed = 0
         for name, wanted, got in checks(cluster.store, clean.store("clean"), posts, topic.size()):
             size = f"{got:,}" if isinstance(got, int) else f"{len(got):,}"

@@ -99,8 +99,6 @@ class Eraser:
         if not changed:
             return table, []
         columns = post_columns(clean) | {"searchable": searchable(clean)}
-        # Its thread may have been known only through the original.
-        del columns["thread"], columns["thread_key"]
         return with_columns(table, columns), changed
 
     def clean(self, post: Post) -> Post:
@@ -113,7 +111,11 @@ class Eraser:
         ):
             parent_text = "" if post.parent_id in ("", original.id) else parent_text
             text = _without_first_hop(text) if text.startswith("RT @") else text
-            original = None
+            # Its thread may be known only through the original.
+            post, original = (
+                replace(post, conversation_id=post.conversation_id or original.id),
+                None,
+            )
         if parent or self._wrote(on, post.parent_author, post.parent_author_name):
             parent_text = ""
         if parent and self._is_first_hop(parent, post, text):

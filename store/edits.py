@@ -1,7 +1,7 @@
 """Corrections and deletes, each a batch through rewriting.py."""
 
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 import msgspec
 import numpy as np
@@ -66,7 +66,7 @@ class Edits:
             marks = dict(zip(keys, self._lookup.marks(keys), strict=True))
             # Another worker may be committing one of them.
             transaction.expect_absent("marks", [key for key in keys if not marks[key]])
-            erased = {key: posts[key] for key in keys if marks[key] != TOMBSTONE}
+            erased, alive = dict(posts), [key for key in keys if marks[key] != TOMBSTONE]
 
             def remove(transaction: Transaction, rows: pa.Table) -> pa.Table:
                 erased.update(zip(keys_of(rows), map(Erased.of, posts_of(rows)), strict=True))
@@ -74,12 +74,15 @@ class Edits:
                 return rows[:0]
 
             deleted = self._rewrite.by_key(
-                transaction, [key for key in erased if marks[key]], remove
+                transaction, [key for key in alive if marks[key]], remove
             )
-            self.add_tombstones(transaction, erased)
+            self.add_tombstones(transaction, alive)
             transaction.remove("corrections", keys)
             transaction.remove("history", keys)
-            transaction.put(ERASED, {k: msgspec.msgpack.encode(e) for k, e in erased.items() if e})
+            # A repeat must not replace what is queued, which may be all that knows the words.
+            queued = dict(zip(keys, self._space.fetch(ERASED, keys), strict=True))
+            new = {key: post for key, post in erased.items() if post and not queued[key]}
+            transaction.put(ERASED, {key: msgspec.msgpack.encode(new[key]) for key in new})
             add_counts(transaction, Counts(deleted=deleted))
             transaction.commit(frees_memory=True)
             return deleted
@@ -96,7 +99,7 @@ class Edits:
 
     def unsay(self, transaction: Transaction, rows: pa.Table) -> None:
         """Takes posts out of the history and the corrections."""
-        keys: Sequence[bytes] = keys_of(rows)
+        keys = keys_of(rows)
         for key, post in zip(keys, posts_of(rows), strict=True):
             History(self._space).cut(transaction, key, post)
         transaction.remove("corrections", keys)

@@ -17,6 +17,7 @@ from ..core.weibo_ids import numeric_id, short_id
 from .blocks import Block, Rows
 from .carried_words import ERASED, Erased, Eraser
 from .columns import POST_COLUMNS, keys_of, posts_of
+from .disk.folder import TableError
 from .redis.transaction import Transaction, retry_conflicts
 from .rejected_rows import erase_rejected
 from .sealing import publish, seal, vacuum
@@ -117,7 +118,7 @@ def purge_files(store: Store) -> None:
     if store.folder():
         retry_conflicts(lambda: seal(store))
         if publish(store):
-            raise MoodvaneError(
+            raise TableError(
                 f"the table of workspace {store.name!r} holds posts that Redis has lost: start "
                 "`moodvane run` or a worker, which restores them, and then try again"
             )

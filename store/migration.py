@@ -111,7 +111,7 @@ def _end(space: Workspace, _: Blocks, transaction: Transaction) -> bool:
         for block in blocks_of(space.redis.hvals(space.key(INDEX)))
         if not block.keys_only
     )
-    transaction.put("status", {"format": FORMAT, "migrated": 1})
+    transaction.put("status", {"format": FORMAT, "migrated": 1, "unsealed": 1})
     transaction.put("status", {"expired": max(0, int(accepted - deleted) - stored)})
     # Release 0.1 did not note its limit. What it kept is the nearest thing.
     transaction.put("status", {"max_posts": stored})

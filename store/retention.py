@@ -13,6 +13,7 @@ from .redis.distinct_counts import sweep_firsts
 from .redis.history import History
 from .redis.workspace import Counts, Status, add_counts
 from .schema import KEY_COLUMNS
+from .sealing import FILE_ROWS
 from .store import Store
 
 log = logging.getLogger(__name__)
@@ -91,12 +92,11 @@ def _expire_before(store: Store, block: Block, cutoff: float) -> int:
         blocks.drop(transaction, block)
     else:
         store.rewrite.rows(transaction, block, rows, lambda _, table: table[:0], recount=False)
-    if block.sealed:
+    if block.sealed and len(rows) >= FILE_ROWS // 2:
         blocks.add_file(transaction, keys.filter(old), keys_only=True)
     else:
-        blocks.add_unmarked(transaction, keys.filter(old), True, block.written_at)
+        blocks.add(transaction, keys.filter(old), keys_only=True)
     transaction.update("highest", "status", {"posts_from": float(flat(keys, "time")[old].max())})
-    transaction.update("lowest", "status", {"unpurged_since": time.time()})
     add_counts(transaction, Counts(expired=len(rows)))
     transaction.commit(frees_memory=True)
     return len(rows)

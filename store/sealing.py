@@ -15,6 +15,8 @@ from redis import ResponseError
 
 from .blocks import INDEX, KEYS_FOLDER, LOOSE, SMALL, Block
 from .columns import joined, keys_of
+from .disk.claiming import claim_table
+from .disk.folder import TableError
 from .redis.transaction import retry_conflicts
 from .store import Store
 
@@ -29,6 +31,11 @@ def fullness(blocks: Sequence[Block]) -> float:
     """The share of a file that these blocks would fill."""
     rows, size = sum(block.size for block in blocks), sum(block.table_bytes for block in blocks)
     return max(rows / FILE_ROWS, size / FILE_BYTES)
+
+
+def fills_a_file(blocks: Sequence[Block]) -> bool:
+    """Whether those with posts, or those with only keys, would fill one."""
+    return any(fullness([b for b in blocks if b.keys_only == kind]) >= 1 for kind in (False, True))
 
 
 def seal(store: Store, everything: bool = True) -> None:
@@ -50,6 +57,20 @@ def seal(store: Store, everything: bool = True) -> None:
                 pa.default_memory_pool().release_unused()
 
 
+def seal_migrated(store: Store) -> None:
+    """Moves a workspace of release 0.1 to its table, which no worker would do for an old replay."""
+    status = store.status()
+    if store.fetch("status", ["unsealed"])[0]:
+        # If it can't be done now, the posts are still read from Redis.
+        with suppress(TableError):
+            claim_table(store, store.url)
+            retry_conflicts(lambda: seal(store))
+            publish(store)
+            if status.finished:
+                store.finish()
+            store.redis.hdel(store.key("status"), "unsealed")
+
+
 def merge_small(store: Store, index: Sequence[Block]) -> None:
     """Joins the many small blocks that a slow stream leaves in Redis."""
     for keys_only in (False, True):
@@ -63,7 +84,7 @@ def publish(store: Store) -> list[str]:
     """Makes the Delta Lake log list the sealed files.
 
     Returns the files that it lists and Redis has never heard of, which means that Redis has lost
-    writes. They stay listed until their posts have been restored.
+    writes. The log is then left as it is, until their posts have been restored.
     """
     # It is slow to import, and most commands only read.
     from .disk.delta_log import DeltaLog
@@ -74,8 +95,8 @@ def publish(store: Store) -> list[str]:
         _, loose = _known_files(store)
         unlisted = log.files - sealed.keys()
         strays = [file for file in unlisted - loose.keys() if store.blocks.folder.has(file)]
-        added = [block for file, block in sealed.items() if file not in log.files]
-        log.commit(added, unlisted.difference(strays))
+        if not strays:
+            log.commit([one for file, one in sealed.items() if file not in log.files], unlisted)
         return sorted(strays)
 
     return retry_conflicts(attempt)

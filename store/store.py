@@ -1,5 +1,6 @@
 """One workspace, in Redis and on disk, with each of its parts."""
 
+import math
 import time
 
 from ..core.errors import MoodvaneError
@@ -12,7 +13,9 @@ from .lookup import Lookup
 from .migration import migrate
 from .posts import Posts
 from .redis.connection import Client, check_server, connect
+from .redis.distinct_counts import sweep_firsts
 from .redis.health import Health
+from .redis.history import History
 from .redis.positions import Lane, read_lanes
 from .redis.rollups import Rollups
 from .redis.topics import Topics
@@ -63,8 +66,10 @@ class Store(Workspace):
         self.redis.zadd(NAMES, {self.name: time.time()})
 
     def finish(self) -> None:
-        """Says that a replay has reached its end."""
+        """Says that a replay has reached its end, and drops what only new posts would need."""
         self.redis.hset(self.key("status"), "finished", 1)
+        History(self).clear()
+        sweep_firsts(self, math.inf)
 
     def has_own_work(self) -> bool:
         """Whether it holds what replaying again would not bring back."""

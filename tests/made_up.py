@@ -71,11 +71,11 @@ def dump(store):
     return {key: read[redis.type(key)](key) for key in redis.scan_iter(store.key("*"), 1000)}
 
 
-def in_table(store):
+def in_table(store, columns=None):
     """The rows of the table on disk, as another program reads them."""
     from deltalake import DeltaTable
 
     folder = store.folder()
     options = None if folder.is_local else folder.s3_options() | {"allow_http": "true"}
     table = DeltaTable(folder.address, storage_options=options)
-    return table.to_pyarrow_table(engine="datafusion").to_pylist()
+    return table.to_pyarrow_table(columns=columns, engine="datafusion").to_pylist()

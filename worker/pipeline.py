@@ -51,7 +51,7 @@ class Pipeline:
         """Takes in the next rows of some lanes, and returns what became of them."""
         self._delete([post for one in deliveries for post in one.posts if post.action == "delete"])
         admitted = retry_conflicts(partial(self._commit, deliveries, read or self._scorer.read))
-        self._rejections.report(admitted)
+        self._rejections.report(admitted.rejected, admitted.too_late)
         for outcome in ("accepted", "duplicate", "rejected", "ignored"):
             metrics.ROWS.labels(outcome).inc(getattr(admitted.counts, outcome))
         return admitted.counts

@@ -3,11 +3,12 @@
 import logging
 import time
 from collections import Counter
+from collections.abc import Sequence
 
 from ..core.durations import DAY
 from ..core.source_status import Gap
+from ..ingest.batch import Rejected
 from ..store.store import Store
-from .admission import Admitted
 
 log = logging.getLogger(__name__)
 
@@ -21,11 +22,12 @@ class RejectionLog:
         self._store, self._unsaid = store, Counter[str]()
         self._said_at: dict[str, float] = {}
 
-    def report(self, admitted: Admitted) -> None:
-        for day in {seconds // DAY for seconds in admitted.too_late}:
+    def report(self, rejected: Sequence[Rejected], too_late: Sequence[float] = ()) -> None:
+        """`too_late` has the times of those that were valid posts."""
+        for day in {seconds // DAY for seconds in too_late}:
             self._store.health.add_gap(Gap(day * DAY, (day + 1) * DAY, LATE_GAP))
-        self._unsaid.update(row.reason for row in admitted.rejected)
-        places, now = {row.reason: row.place for row in admitted.rejected}, time.monotonic()
+        self._unsaid.update(row.reason for row in rejected)
+        places, now = {row.reason: row.place for row in rejected}, time.monotonic()
         for reason, place in places.items():
             if now >= self._said_at.get(reason, now - QUIET_SECONDS) + QUIET_SECONDS:
                 self._said_at[reason] = now

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..core.settings.topics import Topic
+from ..store.blocks import Block, Rows
 from ..store.columns import HALF, flat, nested, pairs, with_columns
 from ..store.redis.distinct_counts import sweep_firsts, with_firsts
 from ..store.redis.rollup_writer import add_rollups
@@ -92,8 +93,15 @@ def _fill(
     """Adds the stored posts to those of these series that they belong in and are not yet in."""
     change = partial(_with_new_series, store, TopicMatcher(store, rules))
     replies = any(rule.replies for rule in rules.values())
+
+    def choose(block: Block) -> Rows:
+        rows = block.current()
+        if block.first >= since:
+            return rows
+        return rows[flat(store.blocks.read(block, ["time"], rows), "time") >= since]
+
     # A reply that is met before its parent has joined needs another pass.
-    while store.rewrite.every_block(change, since=since, recount=False, progress=progress):
+    while store.rewrite.every_block(change, choose, since, recount=False, progress=progress):
         if not replies:
             return
         progress = None

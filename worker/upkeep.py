@@ -6,15 +6,13 @@ Any number of workers may do it at once. Each step is safe to repeat, and to be 
 import logging
 import math
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
 from ..core.errors import MoodvaneError
 from ..store import sealing
 from ..store.disk.folder import TableError
 from ..store.forgetting import erase_queued, purge_files
-from ..store.redis.distinct_counts import sweep_firsts
-from ..store.redis.history import History
 from ..store.redis.purging import purge_log, shrink_log
 from ..store.redis.transaction import Conflict, Transaction, retry_conflicts
 from ..store.retention import expire, sweep
@@ -77,11 +75,7 @@ class Upkeep:
             retry_conflicts(lambda: sealing.seal(store))
             self._publish()
             self._check_disk()
-        status = store.status()
-        if status.finished:
-            History(store).clear()
-            sweep_firsts(store, math.inf)
-        if status.unpurged_since < math.inf:
+        if store.status().unpurged_since < math.inf:
             self._purge()
         elif store.folder():
             retry_conflicts(lambda: sealing.vacuum(store, grace=0))
@@ -95,50 +89,52 @@ class Upkeep:
 
     def _tend_posts(self) -> None:
         if self._is_due("posts"):
-            began = time.monotonic()
-            if self.changes_posts:
-                self.settle()
-            if self.expires_posts:
-                expire(self._store)
-            self._due["posts"] = began + (time.monotonic() - began) / BUSY_SHARE
+            with self._paced("posts"):
+                if self.changes_posts:
+                    self.settle()
+                if self.expires_posts:
+                    expire(self._store)
 
     def _tend_table(self) -> None:
         store, index = self._store, self._store.blocks.index()
-        waiting = [block for block in index if not block.sealed]
-        late = any(block.written_at < time.time() - SEAL_SECONDS for block in waiting)
-        late = (late or any(block.outdated for block in index)) and self._is_due("seal")
-        full = sealing.fullness([block for block in waiting if not block.keys_only]) >= 1
         files, published, taken_at = store.fetch("status", ["files", "published", "sealing_at"])
         if not store.folder() or float(taken_at or 0) > time.time() - TURN_SECONDS:
-            return sealing.merge_small(store, index)
-        if late or full or files != published:
-            began = time.monotonic()
-            self._note(sealing_at=time.time())
-            try:
-                retry_conflicts(lambda: sealing.seal(store, everything=late))
-                self._publish()
-            finally:
-                self._note(sealing_at=0)
-            if late:
-                self._due["seal"] = began + max(
-                    SEAL_SECONDS, (time.monotonic() - began) / BUSY_SHARE
-                )
+            sealing.merge_small(store, index)
+            return
+        waiting, too_long = (
+            [block for block in index if not block.sealed],
+            time.time() - SEAL_SECONDS,
+        )
+        overdue = any(one.written_at < too_long for one in waiting) or any(
+            b.outdated for b in index
+        )
+        if overdue and self._is_due("seal"):
+            with self._paced("seal", SEAL_SECONDS):
+                self._seal(everything=True)
+        elif files != published or sealing.fills_a_file(waiting):
+            self._seal(everything=False)
         else:
             sealing.merge_small(store, index)
         if self._is_due("disk"):
-            self._due["disk"] = time.monotonic() + DISK_SECONDS
-            self._check_disk()
-            sealing.vacuum(store)
-        return None
+            with self._paced("disk", DISK_SECONDS):
+                self._check_disk()
+                sealing.vacuum(store)
+
+    def _seal(self, everything: bool) -> None:
+        self._note(sealing_at=time.time())
+        try:
+            retry_conflicts(lambda: sealing.seal(self._store, everything))
+            self._publish()
+        finally:
+            self._note(sealing_at=0)
 
     def _publish(self) -> None:
+        """Updates the table's log, after restoring any posts that only the table still has."""
         store = self._store
-        (files,) = store.fetch("status", ["files"])
-        if strays := sealing.publish(store):
+        files = store.fetch("status", ["files"])[0]
+        while strays := sealing.publish(store):
             restore(store, strays, self._topics)
-            retry_conflicts(lambda: sealing.seal(store))
-            return self._publish()
-        return self._note(table_error="", **{"published": files} if files else {})
+        self._note(table_error="", **{"published": files} if files else {})
 
     def _purge(self) -> None:
         store = self._store
@@ -163,6 +159,13 @@ class Upkeep:
                 log.warning(
                     "the disk is nearly full: free some space, or set post_days", extra=about
                 )
+
+    @contextmanager
+    def _paced(self, task: str, least_seconds: float = 0) -> Iterator[None]:
+        """Puts the task's next turn off, by longer the longer that this one takes."""
+        began = time.monotonic()
+        yield
+        self._due[task] = began + max(least_seconds, (time.monotonic() - began) / BUSY_SHARE)
 
     def _is_due(self, task: str) -> bool:
         return time.monotonic() >= self._due.get(task, -math.inf)

@@ -31,6 +31,12 @@ class Folder:
         self.address = str(Path(address).expanduser().absolute()) if self.is_local else address
         self._root = self.address.removeprefix(S3)
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Folder) and self.address == other.address
+
+    def __hash__(self) -> int:
+        return hash(self.address)
+
     @cached_property
     def _files(self) -> fs.FileSystem:
         if self.is_local:
@@ -75,7 +81,9 @@ class Folder:
 
     def sync(self, name: str) -> None:
         """Flushes a local file, and its entry in its folder, to the disk."""
-        for path in (Path(self._root, name), Path(self._root, name).parent) * self.is_local:
+        if not self.is_local or os.name != "posix":
+            return
+        for path in (Path(self._root, name), Path(self._root, name).parent):
             descriptor = os.open(path, os.O_RDONLY)
             try:
                 os.fsync(descriptor)

@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import time
 
 from moodvane.core.post import RECORD_VERSION
 
@@ -28,7 +29,7 @@ class Cluster:
         self.broker, self.redis, self.topic, self.commands = broker, redis, topic, commands
         self.random, self.store = random, redis.store()
         self.workers = [commands.start("worker") for _ in range(2)]
-        self.alerter = commands.start("alerter")
+        self.alerter, self.sealing_seconds = commands.start("alerter"), 0.1
         self.wait(lambda: self.busy(self.workers[0]) and self.busy(self.workers[1]))
 
     def start_ingest(self, *arguments):
@@ -40,7 +41,11 @@ class Cluster:
     def drain(self):
         assert self.ingest.wait(1200) == 0, self.ingest.log.read_text()
         size = self.topic.size()
-        self.wait(lambda: self.store.status().counts.read >= size)
+        self.wait(lambda: self.records_read() >= size)
+
+    def records_read(self):
+        counts = self.store.status().counts
+        return counts.read - counts.restored
 
     def busy(self, worker):
         """How many partitions the worker last said that it has."""
@@ -57,6 +62,25 @@ class Cluster:
 def kill_a_worker(cluster):
     cluster.take_worker().kill()
     cluster.workers.append(cluster.commands.start("worker"))
+
+
+def kill_the_sealing(cluster):
+    """Kills every worker at a random moment after one has begun to seal. Says if it had ended."""
+
+    def began():
+        return float(cluster.store.fetch("status", ["sealing_at"])[0] or 0)
+
+    since = time.time()
+    wait_for(lambda: began() > since, *cluster.workers, pause=0.002)
+    time.sleep(cluster.random.uniform(0, cluster.sealing_seconds))
+    for worker in cluster.workers:
+        worker.kill()
+    for worker in cluster.workers:
+        worker.wait()
+    cluster.workers = [cluster.commands.start("worker") for _ in cluster.workers]
+    # Aim later after a hit, and sooner after a miss.
+    cluster.sealing_seconds *= 1.5 if began() else 0.5
+    return "struck" if began() else "too late"
 
 
 def kill_the_ingest(cluster):

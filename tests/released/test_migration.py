@@ -9,9 +9,12 @@ from made_up import in_table, stored
 
 from moodvane.api.opening import open_store, settings
 from moodvane.cli.main import main
+from moodvane.core.settings.store import StoreSettings
 from moodvane.ingest.archives import Archives
 from moodvane.models import load
+from moodvane.store.embedded.server import embedded_server
 from moodvane.store.redis.transaction import Transaction
+from moodvane.store.store import Store, connect
 from moodvane.worker.pipeline import Delivery, Pipeline
 
 
@@ -37,7 +40,8 @@ def test_killed_after_every_commit_it_ends_the_same(released_data, tmp_path, mon
         commit(*arguments, **options)
         raise Killed
 
-    with open_store(settings(data_dir=released_data), "live") as store:
+    with embedded_server(released_data) as url, connect(url) as redis:
+        store = Store(redis, "live", StoreSettings())
         with monkeypatch.context() as patch:
             patch.setattr(Transaction, "commit", commit_and_die)
             for kills in count():  # noqa: B007
@@ -58,7 +62,7 @@ def test_what_it_had_seen_is_still_known_and_goes_to_the_table(released_data):
         before = stored(store)
         store.start("live")
         pipeline = Pipeline(store, load())
-        pipeline.upkeep.finish()
+        assert not store.redis.exists(store.key("blocks:data"), store.key("marks"))
         assert pipeline.process([Delivery("again", posts)]).accepted == 0
         assert stored(store) == before
         assert sorted(row["id"] for row in in_table(store)) == sorted(one.id for one in before)

@@ -146,3 +146,20 @@ def test_a_password_and_tls_are_checked_and_the_password_never_shown(guarded):
         with pytest.raises(MoodvaneError, match=advice) as refusal:
             open_store(configured(redis=url)).__enter__()
         assert "wr0ng" not in str(refusal.value)
+
+
+def test_it_starts_after_a_power_cut_has_left_zeros_in_its_log(tmp_path):
+    with embedded_server(tmp_path) as url, connect(url) as redis:
+        redis.set("kept", b"ends with zeros\0\0")
+    (log,) = tmp_path.glob("redis/appendonlydir/*.incr.aof")
+    for cut_short in (b"", b"*3\r\n$3\r\nSET\r\n$4\r\nlo"):
+        log.write_bytes(log.read_bytes() + cut_short + bytes(100_000))
+        with embedded_server(tmp_path) as url, connect(url) as redis:
+            assert redis.get("kept") == b"ends with zeros\0\0"
+
+
+@pytest.mark.parametrize("query", ["colour=red", "ssl_ca_certs=ca.pem", "db=x"])
+def test_a_wrong_parameter_in_the_url_gets_a_message(query):
+    with pytest.raises(MoodvaneError, match="the Redis URL") as error:
+        connect(f"redis://:hunter2@127.0.0.1:1?{query}")
+    assert "hunter2" not in str(error.value)

@@ -88,6 +88,14 @@ def test_the_hops_of_others_stay_and_forgetting_twice_takes_no_more(store):
         assert stored(store)[2].text == f"唉//@…://@ann:{WORDS}"
 
 
+def test_forgetting_a_root_twice_leaves_the_chains_of_its_reposts(store):
+    fill(store, posts := thread("ann", "the root as its parent"))
+    assert [forget(store, ["root"]) for _ in range(2)] == [(1, 4), (0, 0)]
+    assert [(one.text, one.original) for one in stored(store)] == [
+        (p.text, None) for p in posts[1:]
+    ]
+
+
 def test_a_post_that_was_never_stored_is_known_from_its_repost(store):
     fill(store, [one for one in thread("", "its parent and thread") if one.id != "a"], batch_size=1)
     assert forget(store, ["a"]) == (0, 3)
