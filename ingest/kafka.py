@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+import socket
 import ssl
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -26,14 +27,8 @@ PASSWORD_VARIABLE = "MOODVANE_KAFKA_PASSWORD"
 CONNECT_SECONDS = 10
 
 _ADDRESS = re.compile(r"(\[[\w:.]+\]|[\w.-]+)(:(?P<port>\d{1,5}))?")
-# By a sign in the cause; the first that fits.
-_ADVICE = {
-    "CERTIFICATE_VERIFY": "its certificate is refused: check the host's name and [kafka] ca_file",
-    "Sasl": f"it refused the login: check [kafka] username, mechanism and {PASSWORD_VARIABLE}",
-    "SSL": "TLS failed: check [kafka] tls, cert_file and key_file",
-    "disconnected": f"it hung up: check [kafka] tls, username, mechanism and {PASSWORD_VARIABLE}",
-    "": "no answer: start it, or give its address with --kafka or [kafka] servers",
-}
+_DEFAULT_PORT = 9092
+_PROBE_SECONDS = 2
 
 
 def client_options(settings: KafkaSettings) -> dict[str, Any]:
@@ -86,22 +81,15 @@ def count_partitions(settings: KafkaSettings, topic: str) -> int:
 
 @contextmanager
 def explained(settings: KafkaSettings) -> Iterator[None]:
-    """Turns kafka-python's errors into ours.
-
-    A refused password, a bad certificate and a closed port all raise the same timeout. The cause
-    is only in the library's log, so that is read too. It is noisy, and shown only for debugging.
-    """
-    causes = _ConnectionFailures()
-    logger = logging.getLogger("kafka")
-    logger.setLevel(logging.WARNING)
-    logger.propagate = False
-    logger.addHandler(causes)
+    """Turns kafka-python's errors into ours."""
+    # Its log is noisy, and shown only for debugging.
+    debugging = log.isEnabledFor(logging.DEBUG)
+    logging.getLogger("kafka").setLevel(logging.WARNING if debugging else logging.CRITICAL)
     try:
         yield
     except KafkaError as error:
-        raise MoodvaneError(f"Kafka at {settings.servers}: {causes.last or error}") from error
-    finally:
-        logger.removeHandler(causes)
+        cause = _why_no_answer(settings) if isinstance(error, KafkaTimeoutError) else ""
+        raise MoodvaneError(f"Kafka at {settings.servers}: {cause or error}") from error
 
 
 @contextmanager
@@ -110,17 +98,33 @@ def _admin(settings: KafkaSettings) -> Iterator[KafkaAdminClient]:
         yield admin
 
 
-class _ConnectionFailures(logging.Handler):
-    last = ""
+def _why_no_answer(settings: KafkaSettings) -> str:
+    """Connects once more by hand, since the library gives one timeout for every cause."""
+    problems = [_connection_problem(server, settings) for server in settings.servers.split(",")]
+    if all(problems):
+        return problems[0]
+    if settings.username:
+        return f"it let no one in: check [kafka] username, mechanism, tls and {PASSWORD_VARIABLE}"
+    return "it is there, but didn't answer in time: check [kafka] tls, cert_file and username"
 
-    def emit(self, record: logging.LogRecord) -> None:
-        log.debug("kafka-python says", extra={"detail": record.getMessage()})
-        if str(record.msg).startswith("Bootstrap connection") and isinstance(record.args, tuple):
-            cause = str(record.args[1]).removeprefix("KafkaConnectionError: ")
-            if self.last and isinstance(record.args[1], KafkaTimeoutError):
-                return  # the last try was only cut short
-            advice = next(advice for sign, advice in _ADVICE.items() if sign in cause)
-            self.last = f"{advice} ({cause})"
+
+def _connection_problem(server: str, settings: KafkaSettings) -> str:
+    found = _ADDRESS.fullmatch(server.strip())
+    host, port = (found[1].strip("[]"), int(found["port"] or _DEFAULT_PORT)) if found else ("", 0)
+    try:
+        connection = socket.create_connection((host, port), _PROBE_SECONDS)
+    except OSError as error:
+        return f"no answer: start it, or give its address with --kafka or [kafka] servers ({error})"
+    try:
+        with connection:
+            if settings.tls:
+                _tls_context(settings).wrap_socket(connection, server_hostname=host).close()
+    except ssl.SSLCertVerificationError as error:
+        advice = "check the host's name and [kafka] ca_file"
+        return f"its certificate is refused: {advice} ({error.verify_message})"
+    except OSError as error:
+        return f"TLS failed: check [kafka] tls, cert_file and key_file ({error})"
+    return ""
 
 
 def _tls_context(settings: KafkaSettings) -> ssl.SSLContext:
