@@ -83,6 +83,8 @@ def read_time(text: str, zone: tzinfo, is_end: bool = False) -> float:
     if re.fullmatch("[0-9]{9,13}", text):
         seconds = int(text) / (1000 if len(text) > 10 else 1)
         text = datetime.fromtimestamp(seconds, zone).isoformat()
+    # An address turns the + of an offset into a space.
+    text = re.sub(r"(T[\d:.]+) (\d\d:?\d\d)$", r"\1+\2", text)
     # 2026/1/2 8:05 is as plain as 2026-01-02 08:05.
     padded = re.sub(r"(?<![\d.])\d(?!\d)", r"0\g<0>", text.strip().replace("/", "-"))
     try:

@@ -64,7 +64,8 @@ def test_a_table_has_the_columns_of_its_export(workspace, fire, tmp_path, name):
 
 def test_times_are_taken_as_a_notebook_has_them(workspace):
     nine = datetime(2026, 3, 2, 9, tzinfo=UTC)
-    spellings = nine, pd.Timestamp(nine), "2026-03-02 17:00", int(nine.timestamp() * 1000)
+    spellings = nine, pd.Timestamp(nine), int(nine.timestamp() * 1000)
+    spellings += "2026-03-02 17:00", "2026-03-02T09:00:00.000Z", "2026-03-02T10:00:00 01:00"
     for start in spellings:
         posts = workspace.posts(start=start, end=date(2026, 3, 2), timezone="Asia/Shanghai")
         assert (len(posts), posts.created_at.dt.hour.unique().tolist()) == (867, [17])

@@ -54,6 +54,7 @@ def test_the_wheel_holds_every_module_script_and_model(repository, wheel):
         held = {name for name in archive.namelist() if ".dist-info/" not in name}
     assert held == wanted
     assert {f"moodvane/models/pretrained/{code}/manifest.json" for code in ("en", "zh")} <= held
+    assert "moodvane/py.typed" in held
 
 
 @pytest.mark.parametrize("route", ["wheel", "git"])
@@ -62,7 +63,8 @@ def test_an_install_replays_a_file_in_another_folder(route, repository, wheel, t
     source = wheel if route == "wheel" else f"git+{repository.as_uri()}"
     run(*UV, "venv", "--python", sys.executable, environment)
     run(*UV, "pip", "install", "--python", environment / "bin" / "python", source)
-    assert not list(environment.glob("lib/*/site-packages/torch"))
+    for unwanted in ("torch", "scipy", "mcp"):
+        assert not list(environment.glob(f"lib/*/site-packages/{unwanted}"))
 
     elsewhere.mkdir()
     (elsewhere / "posts.csv").write_text(
@@ -76,3 +78,9 @@ def test_an_install_replays_a_file_in_another_folder(route, repository, wheel, t
     summary = json.loads(commands.run("replay", "posts.csv", "--json").stdout)
     assert summary["accepted"] == 2
     assert summary["labels"]["unscored"] == 0
+    assert '".[mcp]"' in commands.run("mcp", status=1).stderr
+
+    # From inside a checkout too, where a folder could hide the installed package.
+    code = "import moodvane; assert len(moodvane.open(data_dir=sys.argv[1]).posts()) == 2"
+    python = environment / "bin" / "python"
+    run(python, "-c", f"import sys; {code}", elsewhere / ".moodvane", cwd=repository)
