@@ -20,6 +20,7 @@ from ..core.durations import DAY, HOUR, MINUTE
 from ..core.incident import Incident
 from ..store.redis.incidents import Incidents
 from ..store.redis.outbox import Outbox
+from ..store.redis.topics import ALL_POSTS
 from ..store.redis.transaction import Conflict
 from ..store.store import Store
 from .announcing import announce
@@ -100,7 +101,8 @@ class Alerter:
             buckets = minute_buckets(self._store, start, end)
             changed = memory.topics.learn(self._store, buckets, start, end)
             if archive:
-                changed += memory.silences.in_archive(one.time for one in buckets[0] if one.folded)
+                heard = (one.time for one in buckets[ALL_POSTS] if one.folded)
+                changed += memory.silences.in_archive(heard)
             memory.settled = start = end
             self._commit(memory, changed, learned=True)
             few = sum(map(len, buckets.values())) < BUCKETS_A_READ

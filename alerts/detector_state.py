@@ -9,6 +9,7 @@ from msgspec import Struct, field
 from ..analysis.expected_volume import HISTORY_SECONDS
 from ..core.durations import DAY, MINUTE
 from ..core.incident import Finding, Incident
+from ..core.settings.topics import Measure
 from ..store.redis.topics import TrackedTopic
 from ..store.store import Store
 from . import feed
@@ -24,6 +25,8 @@ class TopicState(Struct):
     series: int
     detectors: TopicDetectors = field(name="watch")  # its name in stored states
     tracker: Tracker
+    # What the detectors learned from. Under another, they learn again, and incidents stay open.
+    measure: Measure | None = None
 
 
 class DetectorState(Struct):
@@ -39,17 +42,21 @@ class DetectorState(Struct):
         for name, state in list(self.by_name.items()):
             if name not in wanted or wanted[name].series != state.series:
                 changed += self.by_name.pop(name).tracker.follow([], "normal", math.inf)
-        if new := [one for one in wanted.values() if one.name not in self.by_name]:
-            numbers = [one.series for one in new]
-            past = feed.minute_buckets(store, settled - HISTORY_SECONDS, settled, numbers)
+        if new := [one for one in wanted.values() if not self._has_learned(one)]:
+            past = feed.minute_buckets(store, settled - HISTORY_SECONDS, settled, new)
             for one in new:
                 detectors = TopicDetectors.for_width(MINUTE)
-                detectors.feed(past[one.series], one.topic)
-                self.by_name[one.name] = TopicState(one.series, detectors, Tracker(one.name))
+                detectors.feed(past[one.name], one.topic)
+                known = self.by_name.get(one.name)
+                tracker = known.tracker if known else Tracker(one.name)
+                self.by_name[one.name] = TopicState(one.series, detectors, tracker, one.measure())
         return changed
 
+    def _has_learned(self, topic: TrackedTopic) -> bool:
+        return topic.name in self.by_name and self.by_name[topic.name].measure == topic.measure()
+
     def learn(
-        self, store: Store, buckets: Mapping[int, list[Bucket]], start: float, end: float
+        self, store: Store, buckets: Mapping[str, list[Bucket]], start: float, end: float
     ) -> list[Incident]:
         """Judges settled minutes, and learns from them."""
         changed = []
@@ -72,7 +79,7 @@ class DetectorState(Struct):
     def _find(
         self,
         store: Store,
-        buckets: Mapping[int, list[Bucket]],
+        buckets: Mapping[str, list[Bucket]],
         start: float,
         end: float,
         settled: bool,
@@ -82,7 +89,7 @@ class DetectorState(Struct):
         date_only, found = store.status().date_only, []
         for one in topics:
             state = self.by_name[one.name]
-            detectors, own = state.detectors, buckets[state.series]
+            detectors, own = state.detectors, buckets[one.name]
             if own and not settled:
                 # This copies several times as fast as copy.deepcopy.
                 detectors = _decode_detectors(msgspec.msgpack.encode(detectors))

@@ -12,29 +12,34 @@ from ..core.durations import DAY, MINUTE
 from ..core.incident import Finding
 from ..core.query import any_of
 from ..store.columns import flat, pairs
-from ..store.redis.topics import TrackedTopic
+from ..store.redis.rollup_sums import RollupSums
+from ..store.redis.topics import ALL_POSTS, TrackedTopic
 from ..store.search import Selection
 from ..store.store import Store
 from .detectors.bucket import Bucket
 
 
 def minute_buckets(
-    store: Store, start: float, end: float, series: Sequence[int] | None = None
-) -> defaultdict[int, list[Bucket]]:
-    """Reads the minutes that have posts, for each series."""
-    rows = store.rollups.minutes(start, end, series)
-    buckets: defaultdict[int, list[Bucket]] = defaultdict(list)
-    made = _buckets(rows.time + MINUTE, rows.posts, rows.folded, rows.negativity / 100)
-    for number, bucket in zip(rows.series.tolist(), made, strict=True):
-        buckets[number].append(bucket)
+    store: Store, start: float, end: float, topics: Sequence[TrackedTopic] | None = None
+) -> defaultdict[str, list[Bucket]]:
+    """Reads the minutes that have posts, by each topic's own measure. The default includes "*"."""
+    topics = [*store.topics.named([ALL_POSTS]), *store.topics.all()] if topics is None else topics
+    buckets: defaultdict[str, list[Bucket]] = defaultdict(list)
+    for measure in {one.measure() for one in topics}:
+        alike = [one for one in topics if one.measure() == measure]
+        rows = store.rollups.minutes(start, end, [one.series for one in alike], measure)
+        by_series: defaultdict[int, list[Bucket]] = defaultdict(list)
+        made = _buckets(rows.time + MINUTE, rows.sums)
+        for number, bucket in zip(rows.series.tolist(), made, strict=True):
+            by_series[number].append(bucket)
+        buckets |= {one.name: by_series[one.series] for one in alike}
     return buckets
 
 
 def day_buckets(store: Store, topic: str, start: float, end: float) -> list[Bucket]:
-    """Reads a topic's days. They have no sum of probabilities, so negative labels stand in."""
+    """Reads a topic's days that have posts."""
     days = store.rollups.series([topic], start, end, DAY)
-    posts, folded = days.posts[0], days.folded[0]
-    return [day for day in _buckets(days.times + DAY, posts, folded, folded[:, 0]) if day.posts]
+    return [day for day in _buckets(days.times + DAY, days) if day.posts]
 
 
 def without_date_only(
@@ -72,10 +77,8 @@ def _minute_ends(times: NDArray[Any]) -> list[float]:
     return list(map(float, (times // MINUTE + 1) * MINUTE))
 
 
-def _buckets(
-    ends: NDArray[Any], posts: NDArray[Any], folded: NDArray[Any], negativity: NDArray[Any]
-) -> Iterable[Bucket]:
+def _buckets(ends: NDArray[Any], sums: RollupSums) -> Iterable[Bucket]:
     # Deletes can leave a folded count short of what it should be.
-    folded = np.maximum(folded, 0)
-    columns = ends, posts.sum(1), folded.sum(1), folded[:, :3].sum(1), folded[:, 0], negativity
-    return map(Bucket, *(column.tolist() for column in columns))
+    folded = np.maximum(sums.folded, 0)
+    columns = ends, sums.volume, folded.sum(-1), folded[..., 0], sums.negativity
+    return map(Bucket, *(column.ravel().tolist() for column in columns))

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from ..core.post import CLASSES, LABELS
 from ..core.scored import UNSCORED
+from ..store.toward import TopicMeasure
 from .scope import Scope
 
 ROWS_AT_ONCE = 5_000
@@ -34,11 +35,12 @@ class AuthorRow(Struct):
 
 
 def author_rows(scope: Scope) -> Iterator[list[AuthorRow]]:
-    """Each author's posts by label, counted exactly, the most active author first."""
+    """Each author's posts by their label in the topic, counted exactly, the most active first."""
     tables: list[pa.Table] = []
-    waiting, columns = 0, ["author", "platform", "author_name", "label"]
+    waiting, measure = 0, scope.selection().measure(scope.store.topics)
+    columns = ["author", "platform", "author_name", *measure.columns]
     for table in scope.store.posts.tables(scope.selection(), columns):
-        tables.append(_as_authors(table.filter(pc.field("author") != "")))
+        tables.append(_as_authors(table.filter(pc.field("author") != ""), measure))
         if (waiting := waiting + len(table)) >= max(POSTS_AT_ONCE, len(tables[0])):
             tables, waiting = [_joined(tables)], 0
     if not tables:
@@ -50,9 +52,9 @@ def author_rows(scope: Scope) -> Iterator[list[AuthorRow]]:
         yield list(map(AuthorRow, *(values[name] for name in AuthorRow.__struct_fields__)))
 
 
-def _as_authors(posts: pa.Table) -> pa.Table:
+def _as_authors(posts: pa.Table, measure: TopicMeasure) -> pa.Table:
     """An author's row for each post."""
-    labels, name = posts["label"].to_numpy(), posts["author_name"]
+    labels, name = measure.read(posts).labels, posts["author_name"]
     codes = [*range(len(LABELS)), UNSCORED]
     counts = {
         label: (labels == code).astype(int) for label, code in zip(CLASSES, codes, strict=True)

@@ -4,12 +4,14 @@ from itertools import chain
 
 from msgspec import Struct
 
+from ..core.post import Genre
 from .drivers import Group, Rise, drivers
+from .genre_summary import by_genre
 from .incidents import IncidentRow, as_rows
 from .listings import NoteRow, note_rows
 from .post_rows import KeyedPost, keyed
 from .scope import Scope
-from .series_rows import SummaryRow, summary_row
+from .series_rows import Figures, SummaryRow, period_figures, summary_row
 from .topic_summary import topic_summaries
 
 POSTS = 10
@@ -25,6 +27,7 @@ class GroupRow(Struct):
 
 class Brief(Struct):
     summary: SummaryRow
+    genres: dict[Genre, Figures]
     incidents: list[IncidentRow]
     notes: list[NoteRow]
     # The rest is of these: the stored posts that pass the filters.
@@ -41,13 +44,15 @@ def brief(scope: Scope) -> Brief:
     that rose, its most active authors and threads, and its most shared posts.
 
     A term's `now` and `before` are shares of a sample of the posts, in this period and in as much
-    time before it. `query`, `label`, `author` and `thread` narrow the posts, and not `summary`.
+    time before it. `query`, `label`, `emotion`, `author` and `thread` narrow the posts, and not
+    `summary` or `genres`, which has the same figures for each genre.
     """
     (summary,) = topic_summaries(scope, [scope.topic])
     why = drivers(scope, scope.query.limit or POSTS)
     notes = chain.from_iterable(note_rows(scope))
     return Brief(
         summary=summary_row(scope, summary),
+        genres={genre: period_figures(scope, one) for genre, one in by_genre(scope).items()},
         incidents=as_rows(scope, summary.incidents),
         notes=[note for note in notes if note.topic == scope.topic],
         stored_posts=why.total,

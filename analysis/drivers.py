@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..core.post import id_key
-from ..core.text import hashtags, hops
+from ..core.nearest_words import nearest_words
+from ..core.post import Post, id_key
+from ..core.text import hashtags
 from ..store.columns import StoredPost
 from ..store.top_groups import Tally, TopGroups, top_groups
 from .net_sentiment import MIN_POSTS
@@ -53,7 +54,8 @@ def _rises(counts: Sequence[tuple[str, int, int]], now: int, before: int) -> lis
 
 def _nearest_words(text: str) -> str:
     """A stored text goes on with its repost chain and its original, which others wrote."""
-    return next((hop for part in text.split("\n") for hop in hops(part) if hop.strip()), "")
+    own, _, carried = text.partition("\n")
+    return nearest_words(Post(own, parent_text=carried), str.strip)
 
 
 def _rising_terms(now: TopGroups, before: TopGroups) -> list[Rise]:

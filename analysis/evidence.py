@@ -24,9 +24,10 @@ MANY_COPIES = 5
 def evidence_for(store: Store, incident: Incident) -> Evidence:
     """Reads the posts of the latest announced finding. Empty once they have expired."""
     finding = incident.announced
-    topic = next((one.topic for one in store.topics.all() if one.name == incident.topic), None)
-    if finding.kind == "silence" or topic is None:
+    tracked = next((one for one in store.topics.all() if one.name == incident.topic), None)
+    if finding.kind == "silence" or tracked is None:
         return Evidence()
+    topic = tracked.topic
     label: Literal["negative"] | None = "negative" if "negative" in finding.kind else None
     query = any_of(topic.alert_words) if finding.kind == "word" and topic.alert_words else None
     # A live finding may be dated within the minute that it judged.
@@ -43,7 +44,8 @@ def evidence_for(store: Store, incident: Incident) -> Evidence:
 
     def telling(one: tuple[StoredPost, int, str]) -> tuple[int, float]:
         post, copies, text = one
-        weight = (post.negative or 0) if label else 1
+        sentiment = post.toward.get(topic.name, post) if tracked.measure() == "toward" else post
+        weight = (sentiment.negative or 0) if label else 1
         return copies // MANY_COPIES, weight * (1 + sum(term in text.lower() for term in terms))
 
     samples = [

@@ -1,5 +1,6 @@
-"""Stored posts as rows: all of a query's, the newest, the corrected, or one in full."""
+"""Stored posts as rows: all of a query's, the newest, or one in full."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from msgspec import Struct, convert
@@ -15,10 +16,11 @@ NEWEST = 20
 
 
 class KeyedPost(ScoredPost, kw_only=True):
-    """A scored post, with the key that finds it again and whether an analyst set its label."""
+    """A scored post, with the key that finds it again and which labels an analyst set."""
 
     key: str
     corrected: bool
+    corrected_toward: list[str]
 
 
 class Search(Struct):
@@ -54,15 +56,16 @@ def post_rows(scope: Scope) -> Iterator[list[ScoredPost]]:
         yield scored_posts_of(table, names)
 
 
-def correction_rows(scope: Scope) -> Iterator[list[ScoredPost]]:
-    """Every post whose label an analyst has set, oldest first."""
-    yield convert(scope.store.edits.corrections(), list[ScoredPost], from_attributes=True)
-
-
 def search(scope: Scope) -> Search:
     """The exact number of stored posts that match, and the newest of them."""
     found = scope.store.posts.search(scope.selection(), scope.query.limit or NEWEST)
     return Search(found.total, keyed(found.posts))
+
+
+def read_key(text: str) -> bytes:
+    if not re.fullmatch("[0-9a-f]{16}", str(text)):
+        raise NotFoundError("key", "no such post is stored")
+    return bytes.fromhex(text)
 
 
 def post_key(scope: Scope) -> bytes:
@@ -72,8 +75,7 @@ def post_key(scope: Scope) -> bytes:
         platforms = [query.platform] if query.platform else ["", *scope.facets["platform"]]
         keys = [id_key(platform, query.id) for platform in platforms]
     elif query.key:
-        is_key = len(query.key) == 16 and set(query.key) <= set("0123456789abcdef")
-        keys = [bytes.fromhex(query.key)] if is_key else []
+        keys = [read_key(query.key)]
     else:
         raise ParameterError("id", "give the post's `id`, or its `key`")
     found = list(scope.store.posts.get(keys))

@@ -13,6 +13,8 @@ from msgspec import Meta, Struct
 
 from ..core.durations import DAY, HOUR, MINUTE, WEEK
 from ..core.errors import MoodvaneError, ParameterError
+from ..core.post import Emotion, Genre
+from ..core.settings.topics import Measure
 from .buckets import MONTH
 
 RANGES = {"1h": HOUR, "6h": 6 * HOUR, "24h": DAY, "7d": 7 * DAY, "30d": 30 * DAY, "all": None}
@@ -49,14 +51,21 @@ class WorkspaceQuery(Struct, frozen=True, kw_only=True):
         _says("the length of a bucket (default: the chart's, which gives up to 150)"),
     ] = None
 
+    sentiment: Annotated[
+        Measure | None,
+        _says("toward the topic, or the mood of the whole post (default: each topic's own)"),
+    ] = None
+
     platform: Annotated[Name | None, _says("only this platform, such as weibo or x")] = None
     language: Annotated[Name | None, _says("only posts in this language, such as zh or en")] = None
+    genre: Annotated[Genre | None, _says("only posts of this genre")] = None
+    emotion: Annotated[Emotion | None, _says("only posts with this emotion")] = None
     query: Annotated[
         str | None, _says('only posts that match this, such as: refund* OR "never came" -#ad')
     ] = None
     label: Annotated[
         Literal["negative", "neutral", "positive", "unscored"] | None,
-        _says("only posts with this label"),
+        _says("only posts with this label, by the measure that `sentiment` names"),
     ] = None
     author: Annotated[Name | None, _says("only posts by the author with this id")] = None
     thread: Annotated[Name | None, _says("only posts in the conversation with this id")] = None

@@ -16,10 +16,11 @@ from ..core.errors import ParameterError
 from ..core.parameters import read_parameters
 from .authors import author_rows
 from .brief import brief
+from .correction_rows import correction_rows
 from .health import health, workspace_rows
 from .incidents import incident_in_full, incident_rows
 from .listings import hashtag_rows, note_rows, topic_rows
-from .post_rows import correction_rows, post_in_full, post_rows, search
+from .post_rows import post_in_full, post_rows, search
 from .query import WorkspaceQuery
 from .scope import Scope
 from .series_rows import chart_rows, series_rows, summary_rows
@@ -29,8 +30,8 @@ MAX_LISTED = 1_000
 
 # The fields of a query that go together.
 PERIOD = ("topic", "last", "start", "end", "timezone")
-COUNTS = (*PERIOD, "platform", "language")
-POSTS = (*COUNTS, "query", "label", "author", "thread")
+COUNTS = (*PERIOD, "sentiment", "platform", "language", "genre")
+POSTS = (*COUNTS, "query", "label", "emotion", "author", "thread")
 
 
 @dataclass(frozen=True)

@@ -5,15 +5,20 @@ import time
 from collections.abc import Callable
 from datetime import datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
+
+from msgspec.structs import replace
 
 from ..core.durations import DAY, HOUR, MINUTE
 from ..core.errors import ParameterError, blaming
 from ..core.query import parse
+from ..core.settings.topics import Measure
 from ..models import load
+from ..store.checks import Check, Filters
 from ..store.redis.topics import ALL_POSTS, TrackedTopic
 from ..store.search import Selection
 from ..store.store import Store
+from ..store.toward import TopicMeasure
 from .buckets import Times, boundaries, cut, step_for
 from .query import RANGES, WorkspaceQuery, read_time, read_zone
 
@@ -45,6 +50,20 @@ class Scope:
         pairs = self.store.rollups.facets()
         fields = enumerate(("platform", "language"))
         return {field: sorted({pair[i] for pair in pairs} - {""}) for i, field in fields}
+
+    @cached_property
+    def checks(self) -> dict[TopicMeasure, list[Check]]:
+        return self.store.checks.by_sample()
+
+    @property
+    def filters(self) -> Filters:
+        """Those that rollups can apply."""
+        return Filters(self.query.platform, self.query.language, self.query.genre)
+
+    def measure(self, topic: str = "") -> Measure:
+        """What the figures of a topic, by default the query's, go by."""
+        tracked = self.topics.get(topic or self.topic)
+        return tracked.measure(self.query.sentiment) if tracked else "mood"
 
     def check(self) -> None:
         """Refuses a name that the workspace doesn't have, which would pass for "no posts"."""
@@ -111,10 +130,16 @@ class Scope:
         # "Since noon" is a fair question when the posts stop at eleven, and it has none.
         return (start, start + MINUTE) if query.start else (end - MINUTE, end)
 
-    def within(self, start: float, end: float) -> "Scope":
+    def within(self, start: float, end: float) -> Self:
         """The same scope over another period."""
         other = copy.copy(self)
         other.period = start, end
+        return other
+
+    def asking(self, **changes: Any) -> Self:
+        """The same scope and period, with other filters."""
+        other = self.within(*self.period)
+        other.query = replace(self.query, **changes)
         return other
 
     def local(self, seconds: float) -> datetime:

@@ -1,20 +1,24 @@
 """Topics' figures as rows: one for each bucket, or one for the whole period."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from datetime import datetime
 from typing import Any, Literal
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from ..core.durations import HOUR
 from ..core.errors import ParameterError
+from ..core.settings.topics import Measure
 from ..store.redis.topics import ALL_POSTS
 from .buckets import cut
-from .net_sentiment import Floats, net_sentiment
+from .net_sentiment import Floats, net_sentiment, shares_of
 from .query import STEP_SECONDS
 from .scope import Scope
-from .series import GAP, OK, PARTIAL, STATES, TopicSeries, load_series
+from .series import GAP, STATES, TopicSeries
+from .series_loading import load_series, with_checks
 from .topic_summary import TopicSummary, topic_summaries, voice_shares
 
 BUCKETS_AT_ONCE, MAX_BUCKETS = 2_000, 10_000_000
@@ -28,6 +32,7 @@ class Figures(Struct):
     end: datetime
     state: str
     posts: int | None
+    # By each post's likeliest label.
     negative: int | None
     neutral: int | None
     positive: int | None
@@ -37,6 +42,21 @@ class Figures(Struct):
     # Null also where posts are too few.
     net: float | None
     net_margin: float | None
+    net_error: float | None
+    # Of scored posts, from 0 to 1, by adding up probabilities. The net comes from these.
+    negative_share: float | None
+    neutral_share: float | None
+    positive_share: float | None
+    sentiment: Measure
+    checked: int | None
+    anger: int | None
+    fear: int | None
+    sadness: int | None
+    joy: int | None
+    surprise: int | None
+    personal: int | None
+    news: int | None
+    promotion: int | None
 
 
 class SummaryRow(Figures):
@@ -68,8 +88,10 @@ class ChartRow(Struct):
 def series_rows(scope: Scope) -> Iterator[list[Figures]]:
     """Each topic's counts and net sentiment, bucket by bucket.
 
-    `net` is the positive share of scored posts less the negative, from -100 to 100, and
-    `net_margin` its 95% margin of chance. Null is unknown, never zero.
+    `net` is `positive_share` less `negative_share`, from -100 to 100. Shares add up probabilities,
+    so they differ from the counts of labels. `net_margin` is the 95% margin of chance, for judging
+    a change. `net_error` adds the model's error, for judging a level or comparing topics.
+    Null is unknown, never zero.
     """
     start, end = scope.period
     step = STEP_SECONDS[scope.query.step] if scope.query.step else scope.buckets()[1]
@@ -80,14 +102,20 @@ def series_rows(scope: Scope) -> Iterator[list[Figures]]:
     # A local day's edge can fall inside a rollup, which two pieces would then both count.
     piece = BUCKETS_AT_ONCE if step <= HOUR else len(edges)
     for topic in scope.topic_names:
+        adjustment = None
+        if scope.checks:
+            (period,) = load_series(scope, [topic], scope.buckets()[0])
+            adjustment = with_checks(scope, period).adjustment
         for first in range(0, len(edges) - 1, piece):
             (series,) = load_series(scope, [topic], edges[first : first + piece + 1])
+            series = replace(series, adjustment=adjustment)
             yield [Figures(*values) for values in _figures(scope, series)]
 
 
 def summary_rows(scope: Scope) -> Iterator[list[SummaryRow]]:
     """Each topic over the whole period: all posts (*) first, then the most worrying.
 
+    Topics differ only if their nets are further apart than `net_error` allows.
     `change` is in points of net sentiment, and is clear if chance can't explain it.
     `against_normal` is posts as a multiple of those expected.
     """
@@ -98,11 +126,23 @@ def summary_rows(scope: Scope) -> Iterator[list[SummaryRow]]:
     yield [summary_row(scope, *pair) for pair in zip(topics, shares, strict=False)]
 
 
+def overall_figures(scope: Scope) -> dict[str, Figures]:
+    """The figures of `summary_rows` that need no history, by topic."""
+    if scope.status.newest is None:
+        return {}
+    found = load_series(scope, scope.topic_names, scope.buckets()[0])
+    return {one.topic: period_figures(scope, with_checks(scope, one)) for one in found}
+
+
+def period_figures(scope: Scope, series: TopicSeries) -> Figures:
+    (values,) = _figures(scope, series.whole)
+    return Figures(*values)
+
+
 def summary_row(scope: Scope, summary: TopicSummary, voice: float = np.nan) -> SummaryRow:
-    (figures,), change = _figures(scope, _as_one_bucket(summary.series)), summary.change
-    ratio = summary.against_normal
+    change, ratio = summary.change, summary.against_normal
     return SummaryRow(
-        **dict(zip(Figures.__struct_fields__, figures, strict=True)),
+        **asdict(period_figures(scope, summary.series)),
         change=round(change.points, 1) if change else None,
         change_is_clear=change.clear if change else None,
         change_against=("first half" if change.by_halves else "period before") if change else None,
@@ -124,28 +164,25 @@ def chart_rows(scope: Scope) -> Iterator[list[ChartRow]]:
 
 def _figures(scope: Scope, series: TopicSeries) -> Iterable[tuple[Any, ...]]:
     """The values of `Figures`, for each bucket."""
-    times = list(map(scope.local, series.edges.tolist()))
-    counts = np.array([series.volume, *series.posts.T, series.folded.sum(1), series.authors])
-    counts[:, series.states >= GAP] = np.nan
+    times, size = list(map(scope.local, series.edges.tolist())), len(series.states)
+    checked = np.histogram(series.adjustment.times if series.adjustment else [], series.edges)[0]
+    net, margin = net_sentiment(series.estimated, series.opinions)
+
+    def counts(*columns: Any) -> Iterator[list[Any]]:
+        return (_known(np.where(series.states < GAP, column, np.nan), int) for column in columns)
+
     return zip(
-        [series.topic] * len(series.states),
+        [series.topic] * size,
         times[:-1],
         times[1:],
         [STATES[state] for state in series.states.tolist()],
-        *(_known(column, int) for column in counts),
-        *(_known(column.round(1)) for column in net_sentiment(series.posts, series.folded)),
+        *counts(series.volume, *series.posts.T, series.folded.sum(1), series.authors),
+        *(_known(one.round(1)) for one in (net, margin, np.hypot(margin, series.model_error))),
+        *map(_known, shares_of(series.estimated).T.round(4)),
+        [series.measure] * size,
+        *counts(checked, *series.emotions.T, *series.genres.T),
         strict=True,
     )
-
-
-def _as_one_bucket(series: TopicSeries) -> TopicSeries:
-    states = series.states
-    state = OK if (states == OK).all() else PARTIAL if (states < GAP).any() else states.max()
-    posts, folded = (counts.sum(0, keepdims=True) for counts in (series.posts, series.folded))
-    # Buckets' authors overlap, so they can't be added up.
-    authors = series.authors if len(states) == 1 else np.array([np.nan])
-    edges = series.edges[[0, -1]]
-    return TopicSeries(series.topic, edges, posts, folded, authors, np.array([state]))
 
 
 def _known(values: Floats, kind: type = float) -> list[Any]:

@@ -3,17 +3,19 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from ..core.durations import HOUR, WEEK
 from ..core.incident import Incident
 from ..store.redis.incidents import Incidents
-from .buckets import boundaries
+from .buckets import Times, boundaries
 from .expected_volume import HISTORY_SECONDS, expected_volume
 from .net_sentiment import MIN_POSTS, Floats, NetSentiment, total_sentiment, trailing_sums
 from .scope import Scope
-from .series import TopicSeries, load_series
+from .series import TopicSeries
+from .series_loading import load_series, load_volumes, with_checks
 
 LEAD_IN_BUCKETS = 12
 # The part of the period before that must have data, for a comparison with it.
@@ -58,15 +60,18 @@ class TopicSummary:
             fall = max(-change.points, 0) if change and change.clear else 0
             loudness = math.log2(max(self.against_normal or 1, 1))
             worry = (
-                -(sentiment.net + sentiment.margin)
-                + 2 * fall
-                + 100 * sentiment.shares[0] * loudness
+                -(sentiment.net + sentiment.error) + 2 * fall + 100 * sentiment.shares[0] * loudness
             )
         waiting = any(not incident.acknowledged for incident in self.open_incidents)
         return waiting, bool(self.open_incidents), worry
 
 
 def _change(series: TopicSeries) -> Change | None:
+    """The model errs much alike on both sides, so neither its error nor checks come into it."""
+
+    def level(part: TopicSeries, buckets: Any = ...) -> NetSentiment | None:
+        return total_sentiment(part.sums[buckets], part.opinions[buckets])
+
     def between(
         earlier: NetSentiment | None, later: NetSentiment | None, by_halves: bool
     ) -> Change | None:
@@ -76,24 +81,24 @@ def _change(series: TopicSeries) -> Change | None:
         return Change(points, abs(points) > math.hypot(earlier.margin, later.margin), by_halves)
 
     if series.before and np.isfinite(series.before.volume).mean() >= LEAST_BEFORE:
-        return between(series.before.sentiment, series.sentiment, by_halves=False)
+        return between(level(series.before), level(series), by_halves=False)
     known = np.flatnonzero(np.isfinite(series.volume))
-    first, second = (
-        total_sentiment(series.posts[i], series.folded[i]) for i in np.array_split(known, 2)
-    )
+    first, second = (level(series, half) for half in np.array_split(known, 2))
     return between(first, second, by_halves=True)
 
 
-def _normal(scope: Scope, series: TopicSeries, lead_in: TopicSeries, step: int) -> Floats:
+def _normal(
+    scope: Scope, series: TopicSeries, lead_edges: Times, lead_in: Floats, step: int
+) -> Floats:
     # A bucket that is cut short, by the period or by the present, expects that much less.
     seen = np.diff(series.edges.clip(scope.status.first, scope.now + 1)) / step
     counts = series.volume / np.where(seen > 0, seen, np.nan)
     start = int(series.edges[0])
     if step < HOUR:
-        normal = expected_volume(counts, start, step, hours_before=lead_in.volume)
+        normal = expected_volume(counts, start, step, hours_before=lead_in)
     else:
-        counts = np.append(lead_in.volume, counts)
-        normal = expected_volume(counts, int(lead_in.edges[0]), min(step, WEEK))
+        counts = np.append(lead_in, counts)
+        normal = expected_volume(counts, int(lead_edges[0]), min(step, WEEK))
     return np.where(np.isnan(series.volume), np.nan, np.array(normal)[:, -len(seen) :] * seen)
 
 
@@ -104,14 +109,13 @@ def topic_summaries(scope: Scope, topics: Sequence[str]) -> list[TopicSummary]:
     reach = max(HISTORY_SECONDS, LEAD_IN_BUCKETS * step)
     lead_edges = boundaries(start - reach, start + 1, max(step, HOUR), scope.zone)[:-1]
     incidents = Incidents(scope.store).between(start, end)
-    stretches = edges, edges - (end - start), lead_edges
+    lead_edges, lead_ins = load_volumes(scope, topics, lead_edges)
+    periods = (load_series(scope, topics, each) for each in (edges, edges - (end - start)))
     found = []
-    for now, before, lead_in in zip(
-        *(load_series(scope, topics, s) for s in stretches), strict=True
-    ):
-        series = replace(now, before=before)
+    for now, before, lead_in in zip(*periods, lead_ins, strict=True):
+        series = with_checks(scope, replace(now, before=before))
         own = [one for one in incidents if one.topic == now.topic and one.kind != "silence"]
-        normal = _normal(scope, series, lead_in, step)
+        normal = _normal(scope, series, lead_edges, lead_in, step)
         found.append(TopicSummary(series, step, normal, _change(series), own))
     return sorted(found, key=lambda summary: summary.concern, reverse=True)
 

@@ -8,9 +8,12 @@ from pathlib import Path
 
 from msgspec.structs import asdict
 
+from ..analysis.query import WorkspaceQuery
+from ..analysis.scope import Scope
+from ..analysis.series_rows import Figures, overall_figures
 from ..core.config import Config
 from ..core.errors import MoodvaneError
-from ..core.post import CLASSES, Label
+from ..core.post import CLASSES
 from ..ingest.archives import Archives
 from ..ingest.inputs import expand
 from ..ingest.options import ReadOptions
@@ -22,8 +25,9 @@ from ..store.redis.topics import ALL_POSTS
 from ..store.redis.workspace import Counts
 from ..store.retention import limits
 from ..store.search import Selection
-from ..store.store import Store, workspaces
+from ..store.store import Store
 from ..worker.replay import Playback, identity, replay
+from .carrying import carry_labels
 from .files import check_suffix, post_writer
 from .opening import load_scorer, open_store, workspace_folder
 
@@ -35,8 +39,11 @@ class ReplaySummary(Counts, kw_only=True):
     """What a replay did. A resumed replay gives the same as an uninterrupted one."""
 
     workspace: str
+    # Posts by their likeliest label: of mood, and for a topic of its own measure.
     labels: dict[str, int]
     topics: dict[str, dict[str, int]]
+    # Shares and net sentiment, for all posts (*) and each topic.
+    figures: dict[str, Figures]
     incidents: int
     rejected_reasons: dict[str, int]
     rejected_file: str | None
@@ -65,7 +72,7 @@ class Replay:
 
             def when_whole() -> None:
                 if not self.fresh:
-                    _carry_corrections(store)
+                    carry_labels(store)
                 if write:
                     names = store.topics.current().names()
                     for table in store.posts.tables(Selection(), SCORED_COLUMNS):
@@ -89,6 +96,7 @@ class Replay:
                 name: {"posts": sum(row), **dict(zip(CLASSES, row, strict=True))}
                 for name, row in zip(names, totals, strict=True)
             },
+            figures=overall_figures(Scope(store, WorkspaceQuery())),
             incidents=Incidents(store).count(),
             rejected_reasons=dict(rejects.reasons),
             rejected_file=str(rejects.path) if rejects.reasons else None,
@@ -142,22 +150,6 @@ def _has_room(store: Store) -> bool:
     """Whether `max_posts` has been raised since the replay was cut down to it."""
     status = store.status()
     return limits(store, status)[1] > status.max_posts
-
-
-def _carry_corrections(store: Store) -> None:
-    """Takes over the corrections made in other replays of the same files, the latest first."""
-    own = store.status()
-    labels: dict[bytes, Label] = {}
-    for other in workspaces(store.redis):
-        # Release 0.1 knew a replay's files only by their names.
-        same = other.archive == own.archive if other.archive else other.title == own.title
-        if same and other.kind == "replay" and other.name != own.name:
-            theirs = Store(store.redis, other.name, store.settings).edits.corrections()
-            labels = {post.key: post.label for post in theirs if post.label} | labels
-    for post in store.edits.corrections():
-        labels.pop(post.key, None)
-    if labels and (carried := store.edits.correct_all(labels)):
-        store.redis.hincrby(store.key("status"), "carried_corrections", carried)
 
 
 def _notes(store: Store) -> Iterator[str]:

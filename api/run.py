@@ -42,8 +42,8 @@ def monitor(
     with ExitStack() as stack:
         store = stack.enter_context(open_store(config, "demo" if demo else "live", pipeline=True))
         store.start("demo" if demo else "live")
-        sync_topics(store, config.topics)
         pipeline = Pipeline(store, load_scorer(config))
+        sync_topics(store, config.topics, lambda: pipeline.scorer)
         wanted = SourceSettings() if demo else config.sources
         live = configured_sources(wanted, lambda: [one.topic for one in store.topics.all()])
 

@@ -8,13 +8,14 @@ import warnings
 import weakref
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar, get_args
 
 import msgspec
 from msgspec.structs import replace
 
+from ..analysis.check_queue import MOST_AT_ONCE, answer_check, posts_to_check
 from ..analysis.incidents import find_incident
-from ..analysis.post_rows import post_key
+from ..analysis.post_rows import post_key, read_key
 from ..analysis.query import Time, WorkspaceQuery, read_time
 from ..analysis.questions import QUESTIONS
 from ..analysis.scope import Scope
@@ -22,12 +23,14 @@ from ..core.config import Config
 from ..core.durations import DAY, MINUTE
 from ..core.errors import MoodvaneError, NotFoundError, ParameterError, blaming
 from ..core.parameters import read_parameters
-from ..core.post import LABELS, Label
-from ..core.settings.topics import Topic
+from ..core.post import LABELS, Genre, Label
+from ..core.settings.topics import Measure, Topic
 from ..core.topics import check_topics
+from ..store.checks import Answer
 from ..store.redis.connection import explained_errors
 from ..store.redis.incidents import Incidents
 from ..store.redis.notes import Notes
+from ..store.redis.topics import ALL_POSTS
 from ..store.store import Store
 from ..worker.topic_backfill import save_topic
 from .scoring import scorer_for
@@ -138,7 +141,7 @@ class Workspace:
         for field, value in msgspec.structs.asdict(topic).items():
             with blaming(field):
                 check_topics([replace(Topic(topic.name, "*"), **{field: value})])
-        save_topic(store, topic)
+        save_topic(store, topic, scorer=lambda: scorer_for(self._config.models))
 
     @explained_errors()
     def remove_topic(self, name: str) -> None:
@@ -155,12 +158,61 @@ class Workspace:
         label: Label,
         platform: str | None = None,
         key: str | None = None,
+        topic: str | None = None,
     ) -> None:
-        """Sets a post's label. Charts follow at once, and `corrections` keeps it for training."""
+        """Sets a post's label: toward `topic`, or without one its mood.
+
+        Charts follow at once, and `corrections` keeps it for training.
+        """
         if label not in LABELS:
             raise ParameterError("label", f"{label!r} is not one of: {', '.join(LABELS)}")
         scope = self.scope("post", {"id": id, "platform": platform, "key": key})
-        scope.store.edits.correct(post_key(scope), label)
+        with blaming("topic"):
+            (tracked,) = scope.store.topics.named([topic or ALL_POSTS])
+        toward = tracked if tracked.measure("toward") == "toward" else None
+        found = post_key(scope)
+        with blaming("topic" if toward else "key"):
+            scope.store.edits.correct(found, label, toward)
+
+    @explained_errors()
+    def draw_checks(
+        self,
+        topic: str,
+        count: int = 1,
+        *,
+        sentiment: Measure | None = None,
+        last: str | None = None,
+        start: Time | None = None,
+        end: Time | None = None,
+        timezone: str | None = None,
+        platform: str | None = None,
+        language: str | None = None,
+        genre: Genre | None = None,
+    ) -> list[dict[str, Any]]:
+        """Random posts of a topic, without the model's labels, to be answered with `check`.
+
+        Asking again gives the same posts until they are answered. The sample corrects the
+        topic's figures within this period and these filters.
+        """
+        if not 0 < count <= MOST_AT_ONCE:
+            raise ParameterError("count", f"give 1 to {MOST_AT_ONCE:,}")
+        given = {"last": last, "start": start, "end": end, "timezone": timezone}
+        given |= {"sentiment": sentiment, "platform": platform, "language": language}
+        scope = self.scope("summary", given | {"topic": topic, "genre": genre})
+        return list(map(msgspec.to_builtins, posts_to_check(scope, count)))
+
+    @explained_errors()
+    def check(self, topic: str, key: str, label: Answer) -> None:
+        """Answers a post of `draw_checks`. Answer every one in turn, and skip only if you must."""
+        if label not in get_args(Answer):
+            raise ParameterError("label", f"{label!r} is not one of: {', '.join(get_args(Answer))}")
+        answer_check(self.scope("summary", {"topic": topic}), read_key(key), label)
+
+    @explained_errors()
+    def undo_check(self, topic: str, key: str | None = None) -> None:
+        """Takes back the answer for a post, by default the latest. The post is then asked again."""
+        scope = self.scope("summary", {"topic": topic})
+        answer_check(scope, None if key is None else read_key(key), None)
 
     @explained_errors()
     def acknowledge(self, id: str) -> None:

@@ -31,10 +31,10 @@ TOPIC = Topic("simulated", "*")
 
 
 def score_pool(names):
-    """Rows of (scored, labelled negative, P(negative)): the other posts', then the negative's."""
+    """Rows of (scored, P(negative)): the other posts', then the negative's."""
     rows = read_labelled([next((DATA / "labelled").glob(f"{name}.*")) for name in names]).rows
     scored = load().score([row.post.text for row in rows])
-    table = np.array([(bool(s.label), s.label == "negative", s.negative or 0) for s in scored])
+    table = np.array([(bool(s.label), s.negative or 0) for s in scored])
     truly = np.array([row.label == "negative" for row in rows])
     return table[~truly], table[truly]
 
@@ -42,14 +42,14 @@ def score_pool(names):
 def buckets(random, pool, rates, shares, first=0, echoes=None):
     """`echoes` are the reposts that are left after folding, as sums like the pool's rows."""
     counts = random.poisson([rates * (1 - shares), rates * shares])
-    sums = np.zeros((len(rates), 3)) if echoes is None else echoes
+    sums = np.zeros((len(rates), 2)) if echoes is None else echoes
     folded = counts.sum(axis=0) + sums[:, 0]
     for rows, count in zip(pool, counts, strict=True):
         drawn = rows[random.integers(len(rows), size=count.sum())]
-        running = np.vstack([[0, 0, 0], drawn.cumsum(axis=0)])[np.append(0, count.cumsum())]
+        running = np.vstack([[0, 0], drawn.cumsum(axis=0)])[np.append(0, count.cumsum())]
         sums = sums + np.diff(running, axis=0)
     times = START + 60 * (first + 1 + np.arange(len(rates)))
-    columns = times, folded, folded, *sums[:, :2].round().astype(int).T, sums[:, 2]
+    columns = times, folded, folded, sums[:, 0].round().astype(int), sums[:, 1]
     return list(map(Bucket, *(column[folded > 0].tolist() for column in columns)))
 
 
@@ -68,7 +68,7 @@ def calm(random, pool, rate, minutes):
     angle = 2 * np.pi * (np.arange(minutes) / DAY + random.random())
     rates = rate * (1 + 0.6 * np.sin(angle)) * np.exp(0.1 * wander(random, minutes, 3))
     shares = USUAL + 0.03 * np.sin(angle + 2) + 0.04 * wander(random, minutes, 6)
-    echoes = np.zeros((minutes, 3))
+    echoes = np.zeros((minutes, 2))
     for start in random.integers(minutes, size=3 * minutes // DAY):
         rows = pool[random.integers(2)]
         echoes[start : start + random.integers(20, 180) : 10] += random.choice(rows)

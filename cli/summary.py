@@ -5,9 +5,11 @@ import sys
 
 import msgspec
 
+from ..analysis.series_rows import Figures
 from ..api.replay import Replay, ReplaySummary
-from ..core.post import CLASSES
+from ..core.post import LABELS
 from ..core.text import printable
+from ..store.redis.topics import ALL_POSTS
 from ..store.search import Selection
 
 SHOWN_TOPICS = 30
@@ -28,9 +30,11 @@ def print_summary(replay: Replay, summary: ReplaySummary, args: argparse.Namespa
     if summary.edited or summary.deleted:
         lines.append(f"Posts edited: {summary.edited:,}. Posts deleted: {summary.deleted:,}.")
     lines += [*replay.rejects.summary(), *summary.notes, ""]
-    lines.append("".join(f"{heading:>10}" for heading in ("posts", *CLASSES)))
-    busiest = sorted(summary.topics.items(), key=lambda topic: -topic[1]["posts"])
-    lines += [_row(*topic) for topic in [("all posts", summary.labels), *busiest[:SHOWN_TOPICS]]]
+    lines.append("".join(f"{heading:>10}" for heading in ("posts", "unscored", *LABELS, "net")))
+    # No topic has more than all posts, which stay first.
+    rows = sorted(summary.figures.values(), key=lambda figures: -(figures.posts or 0))
+    busiest = rows[1:]
+    lines += map(_row, rows[: 1 + SHOWN_TOPICS])
     if len(busiest) > SHOWN_TOPICS:
         lines.append(f"and {len(busiest) - SHOWN_TOPICS:,} more topics: see --json")
     lines.append("")
@@ -45,9 +49,12 @@ def print_summary(replay: Replay, summary: ReplaySummary, args: argparse.Namespa
     print("\n".join(map(printable, lines)), file=stream, flush=True)
 
 
-def _row(name: str, labels: dict[str, int]) -> str:
-    counts = [labels[label] for label in CLASSES]
-    total = sum(counts)
-    shares = [f"{count / total:.1%}" if total else "-" for count in counts]
+def _row(figures: Figures) -> str:
+    """The shares are of scored posts, so that the net is the positive less the negative."""
+    shares = figures.negative_share, figures.neutral_share, figures.positive_share
+    cells = [f"{count or 0:,}" for count in (figures.posts, figures.unscored)]
+    cells += ["-" if share is None else f"{share:.1%}" for share in shares]
+    cells.append("-" if figures.net is None else f"{figures.net:+.0f} ±{figures.net_error:.0f}")
+    name = "all posts" if figures.topic == ALL_POSTS else figures.topic
     # The name comes last, since Chinese characters would shift the columns.
-    return "".join(f"{cell:>10}" for cell in (f"{total:,}", *shares)) + f"  {name}"
+    return "".join(f"{cell:>10}" for cell in cells) + f"  {figures.sentiment:<6}  {name}"

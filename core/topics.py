@@ -1,9 +1,14 @@
-"""Checks topics, wherever they come from: moodvane.toml, --topic or the dashboard."""
+"""Checks topics, wherever they come from, and finds where a post names one."""
 
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 
 from .errors import MoodvaneError
-from .query import QueryError, any_of, parse, parse_stored
+from .matcher import Matcher
+from .nearest_words import texts_of
+from .post import Post
+from .query import QueryError, any_of, parse, parse_stored, plain
+from .query_tree import WORD_FIELDS, signed_terms
 from .settings.topics import Topic
 
 MAX_TOPICS = 10_000
@@ -28,6 +33,27 @@ def check_topics(topics: Sequence[Topic], stored: Collection[str] = ()) -> None:
         if problem:
             raise MoodvaneError(f"topic {topic.name[:MAX_NAME_LENGTH]!r}: {problem}")
         names.add(topic.name)
+
+
+@lru_cache(maxsize=MAX_TOPICS)
+def has_words(query: str) -> bool:
+    """Whether it looks for words or hashtags. Only those can have sentiment toward them."""
+    terms = signed_terms(parse_stored(query))
+    return any(term.field in WORD_FIELDS and not negated for term, negated in terms)
+
+
+def first_mention(post: Post, query: str) -> str:
+    """The query's words as the post first writes them, or "" if it doesn't."""
+    for written in texts_of(post):
+        folded, cased = plain(written), plain(written, keep_case=True)
+        for start, end in _matcher(query).spans(folded, 0, written):
+            return (cased if len(cased) == len(folded) else folded)[start:end]
+    return ""
+
+
+@lru_cache(maxsize=100)
+def _matcher(query: str) -> Matcher:
+    return Matcher([query])
 
 
 def _problem(topic: Topic, stored: Collection[str]) -> str | None:

@@ -25,6 +25,8 @@ class Plot:
     layers: Styled
     legend: Styled = field(default_factory=list)
     empty: str = ""
+    # Other ways to draw it: a text, a link, and whether it is this one.
+    choices: list[tuple[str, str, bool]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..alerts.wording import headline
+from ..analysis.net_sentiment import Floats
 from ..analysis.series import TopicSeries
 from ..analysis.topic_summary import TopicSummary, voice_shares
-from ..core.post import CLASSES
+from ..core.post import CLASSES, EMOTIONS, GENRES, LABELS
 from ..store.redis.notes import Note
 from .chart import Chart, Plot, Styled, labelled
 from .drawing import AxisScale, bars, line, steps
@@ -17,6 +18,7 @@ from .view import span_text
 from .wording import number, percent
 
 SPARKLINE_BARS, SPARKLINE_NET = 50, 60
+SPLITS = ("", "emotion", "genre")
 
 
 def topic_chart(scope: PageScope, summary: TopicSummary, notes: Sequence[Note]) -> Chart:
@@ -26,21 +28,7 @@ def topic_chart(scope: PageScope, summary: TopicSummary, notes: Sequence[Note]) 
     window = words.duration(series.window * summary.step)
     chart.add_sentiment([("net", words("net"), series)], words("rolling_net", window=window))
 
-    _, low, high = summary.normal
-    scale = AxisScale.covering(series.volume, np.minimum(high, 2 * series.posts.sum(1).max()))
-    layers = [("normal", steps(chart.x, scale.y(low), scale.y(high)))]
-    layers += chart.stack(scale, CLASSES, series.posts)
-    layers.append(("limit", line(chart.x.repeat(2)[1:-1], scale.y(high).repeat(2))))
-    legend = [(f"bar {name}", words(name)) for name in CLASSES] + [("normal", words("normal"))]
-    title = words("posts_per", step=words.duration(summary.step).removeprefix("1 "))
-    chart.plots.append(Plot(title, labelled(scale, number), layers, legend))
-    for name, counts in zip(CLASSES, series.posts.T, strict=True):
-        chart.add_tips(name, words(name), [number(n) if n else "" for n in counts])
-    ranges = [
-        f"{number(a)} – {number(b)}" if b >= 0 else "" for a, b in zip(low, high, strict=True)
-    ]
-    chart.add_tips("normal", words("normal"), ranges)
-
+    _add_volume(chart, scope, summary)
     chart.shade_gaps(series)
     if scope.view.span:
         chart.selected = chart.place(*scope.span, "selected")
@@ -50,6 +38,45 @@ def topic_chart(scope: PageScope, summary: TopicSummary, notes: Sequence[Note]) 
         chart.marks.append(chart.place(*span, "incident", headline(incident, words.language), link))
     chart.marks += [chart.place(note.time, note.time, "note", note.text) for note in notes]
     return chart
+
+
+def _add_volume(chart: Chart, scope: PageScope, summary: TopicSummary) -> None:
+    """Bars of posts, split by sentiment, emotion or genre, against their expected range."""
+    words, series, (_, low, high) = scope.words, summary.series, summary.normal
+    split = scope.view.split if scope.view.split in SPLITS else ""
+    styles, counts = _parts(series, split)
+    names = [words(f"{split}_{style}" if split else style) for style in styles]
+    totals = series.posts.sum(1)
+    scale = AxisScale.covering(series.volume, np.minimum(high, 2 * totals.max()))
+    layers = [("normal", steps(chart.x, scale.y(low), scale.y(high)))]
+    layers += chart.stack(scale, styles, counts)
+    layers.append(("limit", line(chart.x.repeat(2)[1:-1], scale.y(high).repeat(2))))
+    legend = [(f"bar {style}", name) for style, name in zip(styles, names, strict=True)]
+    legend.append(("normal", words("normal")))
+    title = words("posts_per", step=words.duration(summary.step).removeprefix("1 "))
+    choices = [(words(one or "sentiment"), scope.link(split=one), one == split) for one in SPLITS]
+    chart.plots.append(Plot(title, labelled(scale, number), layers, legend, choices=choices))
+
+    chart.add_tips("total", words("volume"), [number(n) if n else "" for n in totals])
+    for style, name, column in zip(styles, names, counts.T, strict=True):
+        # Sentiment's parts are sums of probabilities, which no list of posts would add up to.
+        as_share = style in LABELS
+        values = column / np.maximum(series.sums.sum(1), 1) if as_share else column
+        chart.add_tips(
+            style, name, [(percent if as_share else number)(n) if n else "" for n in values]
+        )
+    ranges = [
+        f"{number(a)} – {number(b)}" if b >= 0 else "" for a, b in zip(low, high, strict=True)
+    ]
+    chart.add_tips("normal", words("normal"), ranges)
+
+
+def _parts(series: TopicSeries, split: str) -> tuple[Sequence[str], Floats]:
+    """The style of each part of a bar, and its posts in each bucket."""
+    if not split:
+        return CLASSES, np.column_stack([series.estimated, series.posts[:, -1]])
+    names, counts = (GENRES, series.genres) if split == "genre" else (EMOTIONS, series.emotions)
+    return [*names, "other"], np.column_stack([counts, series.posts.sum(1) - counts.sum(1)])
 
 
 def comparison_chart(scope: PageScope, all_series: Sequence[TopicSeries], step: int) -> Chart:

@@ -4,6 +4,7 @@ from typing import Any
 
 from ..analysis.brief import POSTS
 from ..analysis.drivers import drivers
+from ..analysis.genre_summary import by_genre
 from ..analysis.scope import Scope
 from ..analysis.topic_summary import topic_summaries
 from ..store.redis.notes import Notes
@@ -17,7 +18,8 @@ def topic_figures(scope: PageScope) -> dict[str, Any]:
     """What the top of a topic's page and of its brief both show."""
     (summary,) = topic_summaries(scope, [scope.topic])
     notes = Notes(scope.store).between(scope.topic, *scope.period)
-    return {"summary": summary, "notes": notes, "chart": topic_chart(scope, summary, notes)}
+    chart = topic_chart(scope, summary, notes)
+    return {"summary": summary, "notes": notes, "chart": chart, "genres": by_genre(scope)}
 
 
 def report(scope: PageScope) -> str:

@@ -9,6 +9,7 @@ from ..analysis.query import read_time, read_zone
 from ..analysis.scope import Scope
 from ..core.durations import HOUR, MINUTE
 from ..core.settings.dashboard import link_time
+from ..store.columns import StoredPost
 from ..store.redis.topics import ALL_POSTS
 from ..store.store import Store
 from .view import DETAILS, View, span_text
@@ -30,6 +31,10 @@ class PageScope(Scope):
 
     def title(self, topic: str) -> str:
         return self.words("all_posts") if topic == ALL_POSTS else topic
+
+    def toward(self, post: StoredPost) -> str:
+        """The topic that a post's label is shown toward, or "" where it is its mood."""
+        return self.topic if self.measure() == "toward" and self.topic in post.toward else ""
 
     @property
     def range(self) -> str:

@@ -16,7 +16,9 @@ from ..core.settings.dashboard import link_time
 # A query's field and a view's have the same name, but for these.
 _FROM_QUERY = {"last": "range", "timezone": "zone"}
 # The fields that belong to one visit to one page, cleared.
-DETAILS = dict.fromkeys(("span", "label", "query", "author", "thread", "order", "only", "post"), "")
+DETAILS = dict.fromkeys(
+    ("span", "label", "emotion", "query", "author", "thread", "order", "only", "post"), ""
+)
 
 
 class View(msgspec.Struct, frozen=True, omit_defaults=True, rename={"start": "from", "end": "to"}):
@@ -31,7 +33,13 @@ class View(msgspec.Struct, frozen=True, omit_defaults=True, rename={"start": "fr
     span: str = ""
     platform: str = ""
     language: str = ""
+    genre: str = ""
+    # "toward" or "mood", in place of each topic's own.
+    sentiment: str = ""
+    # What the bars of a topic's chart are split by: "emotion" or "genre", in place of sentiment.
+    split: str = ""
     label: str = ""
+    emotion: str = ""
     query: str = ""
     author: str = ""
     thread: str = ""

@@ -1,5 +1,6 @@
 """Words, times and numbers, in the reader's language and time zone."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo
@@ -68,6 +69,14 @@ def number(value: float) -> str:
 
 def signed(value: float) -> str:
     return f"{round(value):+d}".replace("-", "−") if round(value) else "0"
+
+
+def whole_percents(shares: Sequence[float]) -> tuple[float, ...]:
+    """Negative, neutral and positive, rounded to add up to 100% and to the rounded net."""
+    negative, positive = 100 * shares[0], 100 * shares[2]
+    net = round(positive - negative)
+    low = min(max(round((negative + positive - net) / 2), -net, 0), (100 - net) // 2)
+    return low / 100, (100 - 2 * low - net) / 100, (low + net) / 100
 
 
 def percent(share: float) -> str:

@@ -14,18 +14,16 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 from ..core.history import WINDOW, conversation_of
-from ..core.post import RECORD_VERSION, Original, Post, ScoredPost
-from ..core.scored import scored_posts
+from ..core.post import RECORD_VERSION, Original, Post, ScoredPost, Sentiment
+from ..core.scored import scored_posts, sentiments
+from .arrays import HALF, LOW_HALF, flat, nested, pairs
 from .schema import CONTEXT_SIZE, ORIGINAL_COLUMNS, PLAIN_FIELDS, POST_COLUMNS, SCHEMA
+from .toward import TOWARD_COLUMNS, by_pair
 
-__all__ = ["POST_COLUMNS", "SCHEMA"]
+__all__ = ["HALF", "LOW_HALF", "POST_COLUMNS", "SCHEMA", "flat", "nested", "pairs"]
 
 # What scored_posts_of needs.
-SCORED_COLUMNS = (*POST_COLUMNS, "language", "label", "probabilities", "series")
-
-# Two numbers, such as a row and a series, are sorted or compared as one: first << HALF | second.
-HALF = 32
-LOW_HALF = (1 << HALF) - 1
+SCORED_COLUMNS = (*POST_COLUMNS, "language", "emotion", "genre", *TOWARD_COLUMNS)
 
 _LARGEST = 2**63 - 1
 
@@ -42,6 +40,8 @@ class StoredPost(ScoredPost, kw_only=True):
     hashtag_history: list[bytes]
     model: str
     corrected: bool
+    # The topics toward which its label is an analyst's.
+    corrected_toward: list[str] = msgspec.field(default_factory=list)
     copy: int
 
     @property
@@ -89,25 +89,6 @@ def with_columns(table: pa.Table | None, columns: Mapping[str, Any]) -> pa.Table
     return pa.table({name: arrays[name] for name in SCHEMA.names if name in arrays})
 
 
-def nested(rows: NDArray[np.intp], values: NDArray[Any], size: int) -> pa.Array:
-    """A list column of `size` rows, from its values and the ascending row of each."""
-    offsets = np.searchsorted(rows, np.arange(size + 1)).astype(np.int32)
-    return pa.ListArray.from_arrays(offsets, values)
-
-
-def flat(table: pa.Table, name: str) -> NDArray[Any]:
-    """A column as one numpy array, with a list column's values end to end."""
-    column = table[name].combine_chunks()
-    column = column.flatten() if pa.types.is_nested(column.type) else column
-    return np.asarray(column.to_numpy(zero_copy_only=False))
-
-
-def pairs(table: pa.Table) -> tuple[NDArray[np.intp], NDArray[np.uint32]]:
-    """Each post once for every series that counts it: the rows, and the series."""
-    lengths = np.diff(table["series"].combine_chunks().offsets.to_numpy())
-    return np.repeat(np.arange(len(table)), lengths), flat(table, "series")
-
-
 def split_bytes(joined: bytes, size: int) -> list[bytes]:
     parts: list[bytes] = np.frombuffer(joined, f"V{size}").tolist()
     return parts
@@ -152,9 +133,12 @@ def stored_posts(table: pa.Table, names: Mapping[int, Sequence[str]]) -> list[St
     """`names` gives the topics that each series stands for."""
     contexts = split_bytes(flat(table, "context").tobytes(), 8 * CONTEXT_SIZE)
     plain = table.select(["alone", "model", "corrected", "copy"]).to_pylist()
-    found = []
-    for scored, key, context, rest in zip(
-        scored_posts_of(table, names), keys_of(table), contexts, plain, strict=True
+    (rows, series), found = pairs(table), []
+    corrected: list[list[str]] = [[] for _ in plain]
+    for pair in np.flatnonzero(by_pair(table)["toward"].corrected):
+        corrected[rows[pair]] += names.get(series[pair], ())
+    for scored, key, context, rest, corrected_toward in zip(
+        scored_posts_of(table, names), keys_of(table), contexts, plain, corrected, strict=True
     ):
         keys = [None if key == bytes(8) else key for key in split_bytes(context, 8)]
         groups = [list(filter(None, keys[at : at + WINDOW])) for at in range(2, len(keys), WINDOW)]
@@ -163,6 +147,7 @@ def stored_posts(table: pa.Table, names: Mapping[int, Sequence[str]]) -> list[St
                 **msgspec.structs.asdict(scored),
                 **rest | {"alone": None if scored.negative is None else rest["alone"]},
                 key=key,
+                corrected_toward=corrected_toward,
                 parent=keys[0],
                 root=keys[1],
                 conversation=groups[0],
@@ -174,13 +159,28 @@ def stored_posts(table: pa.Table, names: Mapping[int, Sequence[str]]) -> list[St
 
 
 def scored_posts_of(table: pa.Table, names: Mapping[int, Sequence[str]]) -> list[ScoredPost]:
-    topics = [
-        [name for number in series for name in names.get(number, ())]
-        for series in table["series"].to_pylist()
-    ]
-    languages, labels = table["language"].to_pylist(), flat(table, "label")
-    probabilities = flat(table, "probabilities").reshape(-1, 3)
-    return scored_posts(posts_of(table), languages, probabilities, topics, labels)
+    """The posts of a table that has SCORED_COLUMNS."""
+    rows, series = pairs(table)
+    named = np.isin(series, list(names))
+    found = by_pair(table)["toward"].take(named)
+    toward: list[dict[str, Sentiment]] = [{} for _ in range(len(table))]
+    for row, number, sentiment in zip(
+        rows[named].tolist(),
+        series[named].tolist(),
+        sentiments(found.probabilities, found.labels),
+        strict=True,
+    ):
+        toward[row].update(dict.fromkeys(names[number], sentiment))
+    return scored_posts(
+        posts_of(table),
+        table["language"].to_pylist(),
+        flat(table, "probabilities").reshape(-1, 3),
+        list(map(list, toward)),
+        flat(table, "label"),
+        emotions=flat(table, "emotion"),
+        genres=flat(table, "genre"),
+        toward=toward,
+    )
 
 
 def any_literal(texts: Iterable[str]) -> str:

@@ -11,47 +11,70 @@ from ..core.errors import MoodvaneError
 from ..core.post import LABELS, Label
 from .blocks import Blocks
 from .carried_words import ERASED, Erased
-from .columns import StoredPost, key_numbers, keys_of, posts_of, stored_posts, with_columns
+from .checks import CHECKS
+from .columns import key_numbers, keys_of, pairs, posts_of, stored_posts, with_columns
+from .labelled import LABELLED, GivenLabel, LabelledPost, keep_labelled, labelled_posts
 from .lookup import Lookup
 from .redis.history import History
 from .redis.seen import TOMBSTONE
+from .redis.topic_set import TopicList, TrackedTopic
 from .redis.transaction import Transaction, retry_conflicts
 from .redis.workspace import Counts, Workspace, add_counts
 from .rewriting import Rewriter
+from .toward import entries_of, toward_column
 
 
 class Edits:
-    def __init__(self, space: Workspace, blocks: Blocks, lookup: Lookup, rewrite: Rewriter) -> None:
+    def __init__(
+        self, space: Workspace, topics: TopicList, blocks: Blocks, lookup: Lookup, rewrite: Rewriter
+    ) -> None:
         self._space, self._blocks, self._lookup, self._rewrite = space, blocks, lookup, rewrite
+        self._topics = topics
 
-    def correct(self, key: bytes, label: Label) -> None:
-        """Gives a post the analyst's label. Its probabilities stay the model's."""
-        if not self.correct_all({key: label}):
-            raise MoodvaneError("that post is no longer stored, so it can't be corrected")
+    def correct(self, key: bytes, label: Label, toward: TrackedTopic | None = None) -> None:
+        """Gives a post the analyst's label: as its mood, or toward one of its topics."""
+        if not self.correct_all({key: label}, toward):
+            where = f"is not in the topic {toward.name!r}" if toward else "is no longer stored"
+            raise MoodvaneError(f"that post {where}, so it can't be corrected")
 
-    def correct_all(self, labels: Mapping[bytes, Label]) -> int:
-        """Corrects those of the posts that are stored, in one commit, and returns how many."""
+    def correct_all(self, labels: Mapping[bytes, Label], toward: TrackedTopic | None = None) -> int:
+        """Corrects those of the posts that it can, in one commit, and returns how many.
+
+        Their probabilities stay the model's.
+        """
+        done: list[bytes] = []
 
         def relabel(transaction: Transaction, rows: pa.Table) -> pa.Table:
-            given = [LABELS.index(labels[key]) for key in keys_of(rows)]
-            rows = with_columns(rows, {"label": given, "corrected": [True] * len(rows)})
-            corrected = stored_posts(rows, {})
-            transaction.put("corrections", {p.key: msgspec.json.encode(p) for p in corrected})
+            indexes = np.array([LABELS.index(labels[key]) for key in keys_of(rows)])
+            if toward is None:
+                changed = np.arange(len(rows))
+                rows = with_columns(rows, {"label": indexes, "corrected": [True] * len(rows)})
+            else:
+                (places, series), entries = pairs(rows), entries_of(rows)
+                changed = places[series == toward.series]
+                entries["correction"][series == toward.series] = indexes[changed] + 1
+                rows = with_columns(rows, {"toward": toward_column(rows, entries)})
+            posts = stored_posts(rows.take(changed), self._topics.current().names())
+            given = [
+                GivenLabel.of(toward, "toward", labels[post.key], checked=False) if toward else None
+                for post in posts
+            ]
+            keep_labelled(self._space, transaction, posts, given)
+            done.extend(post.key for post in posts)
             return rows
 
         def attempt() -> int:
+            done.clear()
             transaction = self._space.transaction()
-            found = self._rewrite.by_key(transaction, list(labels), relabel)
+            self._rewrite.by_key(transaction, list(labels), relabel)
             transaction.commit()
-            return found
+            return len(done)
 
         return retry_conflicts(attempt)
 
-    def corrections(self) -> list[StoredPost]:
-        """Every corrected post, oldest first. They are kept after the posts have expired."""
-        stored = self._space.redis.hvals(self._space.key("corrections"))
-        posts = [msgspec.json.decode(post, type=StoredPost) for post in stored]
-        return sorted(posts, key=lambda post: (post.created_at, post.key))
+    def corrections(self) -> list[LabelledPost]:
+        """Every corrected or checked post, oldest first. They are kept after the posts expire."""
+        return labelled_posts(self._space)
 
     def delete(self, posts: Mapping[bytes, Erased | None]) -> int:
         """Removes the posts, keeps them from coming back, and returns how many were stored.
@@ -77,7 +100,8 @@ class Edits:
                 transaction, [key for key in alive if marks[key]], remove
             )
             self.add_tombstones(transaction, alive)
-            transaction.remove("corrections", keys)
+            transaction.remove(LABELLED, keys)
+            transaction.remove(CHECKS, keys)
             transaction.remove("history", keys)
             # A repeat must not replace what is queued, which may be all that knows the words.
             queued = dict(zip(keys, self._space.fetch(ERASED, keys), strict=True))
@@ -98,8 +122,9 @@ class Edits:
             self._blocks.add(transaction, table, keys_only=True)
 
     def unsay(self, transaction: Transaction, rows: pa.Table) -> None:
-        """Takes posts out of the history and the corrections."""
+        """Takes posts out of the history, the corrections and the checks."""
         keys = keys_of(rows)
         for key, post in zip(keys, posts_of(rows), strict=True):
             History(self._space).cut(transaction, key, post)
-        transaction.remove("corrections", keys)
+        transaction.remove(LABELLED, keys)
+        transaction.remove(CHECKS, keys)

@@ -16,6 +16,7 @@ import pyarrow as pa
 from ..core.post import EARLIEST, Post
 from .blocks import INDEX, Blocks, blocks_of
 from .columns import flat, key_numbers, keys_of, name_keys, post_columns, with_columns
+from .redis.rollup_migration import move_rollups
 from .redis.seen import marked_series, marked_time
 from .redis.transaction import Conflict, Transaction
 from .redis.workspace import FORMAT, Workspace
@@ -31,6 +32,7 @@ def migrate(space: Workspace, blocks: Blocks) -> None:
     """Each step converts a little more in a transaction, and says whether there was any."""
     log.info("bringing the stored format up to date", extra={"workspace": space.name})
     _run(space, "1", partial(_begin, space, blocks))
+    _run(space, UNDER_WAY, partial(move_rollups, space))
     for step in (_move_a_block, _move_marks, _end):
         _run(space, UNDER_WAY, partial(step, space, blocks))
 

@@ -111,14 +111,18 @@ class Posts:
 
     def sample(self, hits: Sequence[Hit], size: int, columns: Sequence[str]) -> pa.Table:
         """Posts drawn at random, and the same ones each time. All of them, if they are so few."""
-        starts, random = np.cumsum([0, *(len(hit.rows) for hit in hits)]), np.random.default_rng(0)
-        total = int(starts[-1])
+        total, random = sum(len(hit.rows) for hit in hits), np.random.default_rng(0)
         width = min(total // STRETCHES, STRETCH_ROWS)
         if width < STRETCH_ROWS:
             chosen = np.sort(random.choice(total, min(size, total), replace=False))
         else:
             drawn = np.sort(random.choice(STRETCHES * width, size, replace=False))
             chosen = drawn // width * (total // STRETCHES) + drawn % width
+        return self.at(hits, chosen, columns)
+
+    def at(self, hits: Sequence[Hit], chosen: Rows, columns: Sequence[str]) -> pa.Table:
+        """The posts at these ascending places among all of the hits' rows."""
+        starts = np.cumsum([0, *(len(hit.rows) for hit in hits)])
         parts = np.split(chosen, np.searchsorted(chosen, starts[1:-1]))
         some = [Hit(h.block, h.rows[p - s]) for h, p, s in zip(hits, parts, starts, strict=False)]
         some = [hit for hit in some if len(hit.rows)]

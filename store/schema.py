@@ -11,7 +11,7 @@ import msgspec
 import pyarrow as pa
 
 from ..core.history import WINDOW
-from ..core.post import LABELS, Original, Post
+from ..core.post import EMOTIONS, GENRES, LABELS, Original, Post
 
 # The parent, the root, and a window each for the conversation, the author and the hashtags.
 CONTEXT_SIZE = 2 + 3 * WINDOW
@@ -43,6 +43,9 @@ SCHEMA = pa.schema(
         "corrected": pa.bool_(),
         "probabilities": pa.list_(pa.float32(), 3),
         "alone": pa.list_(pa.float32(), 3),
+        # Indexes into EMOTIONS and GENRES, or -1 for none.
+        "emotion": pa.int8(),
+        "genre": pa.int8(),
         "model": pa.string(),
         "key": pa.uint64(),
         # Orders posts of the same time.
@@ -58,6 +61,8 @@ SCHEMA = pa.schema(
         # The series that count the post, and for each the bits of distinct_counts.py.
         "series": pa.list_(pa.uint32()),
         "firsts": pa.list_(pa.uint8()),
+        # For each of them too, an ENTRY of toward.py.
+        "toward": pa.list_(pa.uint64()),
         # What `lang:` matches: the language of the record alone. A bare repost takes "language"
         # from history, which depends on what its worker had seen.
         "record_language": pa.string(),
@@ -65,7 +70,7 @@ SCHEMA = pa.schema(
 )
 
 # Columns that hold an index into a list of names, or -1 for none. On disk they hold the name.
-CODED: dict[str, Sequence[str]] = {"label": LABELS}
+CODED: dict[str, Sequence[str]] = {"label": LABELS, "emotion": EMOTIONS, "genre": GENRES}
 # Columns that hold a few numbers, or NaNs for none. On disk each number has its own column.
 SPLIT: dict[str, Sequence[str]] = {
     "probabilities": LABELS,

@@ -10,27 +10,35 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from ..core.matcher import Matcher, required_authors, required_literals
-from ..core.post import LABELS, Post
+from ..core.post import EMOTIONS, GENRES, LABELS, Emotion, Genre, Post
 from ..core.query import parse
 from ..core.query_tree import Not, Or, Query, Term, signed_terms
+from ..core.settings.topics import Measure
 from ..core.term_finder import WORD_LETTERS
 from ..core.text import fold
 from .blocks import Block, Blocks, Rows
 from .columns import POST_COLUMNS, any_literal, flat, name_keys, posts_of, with_columns
-from .redis.topic_set import TopicList
+from .redis.topic_set import ALL_POSTS, TopicList
+from .schema import CODED
+from .toward import TopicMeasure
 
 
 def match_table(matcher: Matcher, table: pa.Table) -> list[tuple[int, ...]]:
-    """The authors' columns are read only if a query asks who wrote a post."""
+    """Columns other than the text and the language are read only if a query needs them."""
 
     def values(name: str) -> Iterator[str]:
         yield from table[name].to_pylist()
+
+    def names(name: str) -> Iterator[str | None]:
+        yield from np.array([*CODED[name], None])[flat(table, name)].tolist()
 
     def posts() -> Iterator[Post]:
         yield from posts_of(table)
 
     texts, languages = table["searchable"].to_pylist(), table["record_language"].to_pylist()
-    return matcher.match_columns(texts, values("author"), values("author_name"), languages, posts())
+    author, author_name = map(values, ("author", "author_name"))
+    kinds = map(names, ("genre", "emotion"))
+    return matcher.match_columns(texts, author, author_name, languages, posts(), *kinds)
 
 
 class Selection(Struct, frozen=True):
@@ -47,12 +55,21 @@ class Selection(Struct, frozen=True):
     # A conversation's id.
     thread: str | None = None
     author: str | None = None
+    genre: Genre | None = None
+    emotion: Emotion | None = None
+    # What `label` goes by. None is the topic's own measure.
+    sentiment: Measure | None = None
+
+    def measure(self, topics: TopicList) -> TopicMeasure:
+        (tracked,) = topics.named([ALL_POSTS if self.topic is None else self.topic])
+        return TopicMeasure(tracked.series, tracked.measure(self.sentiment))
 
 
 class Filter:
     def __init__(self, where: Selection, topics: TopicList, blocks: Blocks) -> None:
         self._start, self._end, self._blocks = where.start, where.end, blocks
-        self._series = 0 if where.topic is None else topics.named([where.topic])[0].series
+        self._measure = where.measure(topics)
+        self._series = self._measure.series
         self._equal: dict[str, object] = {
             name: getattr(where, name)
             for name in ("platform", "language")
@@ -61,8 +78,13 @@ class Filter:
         for name in ("thread", "author"):
             if (value := getattr(where, name)) is not None:
                 self._equal[f"{name}_key"] = name_keys([value])[0]
-        if where.label is not None:
-            self._equal["label"] = ("unscored", *LABELS).index(where.label) - 1
+        if where.genre is not None:
+            self._equal["genre"] = GENRES.index(where.genre)
+        if where.emotion is not None:
+            self._equal["emotion"] = EMOTIONS.index(where.emotion)
+        self._label = None if where.label is None else ("unscored", *LABELS).index(where.label) - 1
+        if self._label is not None and self._measure.measure == "mood":
+            self._equal["label"], self._label = self._label, None
         self._query = _TextSearch(where.query, blocks) if where.query else None
 
     def blocks(self) -> list[Block]:
@@ -85,6 +107,9 @@ class Filter:
             places = np.flatnonzero(lists.flatten().to_numpy() == self._series)
             starts = lists.offsets.to_numpy()
             rows = rows[np.searchsorted(starts - starts[0], places.astype(np.int32), "right") - 1]
+        if self._label is not None and len(rows):
+            labels = self._measure.read(read(block, self._measure.columns, rows)).labels
+            rows = rows[labels == self._label]
         return self._query.among(block, rows) if self._query and len(rows) else rows
 
 
@@ -102,6 +127,7 @@ class _TextSearch:
         # What the matcher reads besides the text.
         self._columns = ["record_language"]
         self._columns += ["author", "author_name"] if "from" in self._matcher.fields else []
+        self._columns += [name for name in ("genre", "emotion") if name in self._matcher.fields]
         self._columns += POST_COLUMNS if self._matcher.needs_posts else []
 
     def among(self, block: Block, rows: Rows) -> Rows:

@@ -7,6 +7,7 @@ from ..core.errors import MoodvaneError
 from ..core.settings.store import StoreSettings
 from ..core.source_status import SourceStatus
 from .blocks import Blocks
+from .checks import Checks
 from .disk.claiming import claim_table, remove_table
 from .edits import Edits
 from .lookup import Lookup
@@ -37,7 +38,8 @@ class Store(Workspace):
         self.lookup = Lookup(self, self.blocks)
         self.rewrite = Rewriter(self, self.blocks, self.lookup)
         self.posts = Posts(self.topics, self.blocks, self.lookup)
-        self.edits = Edits(self, self.blocks, self.lookup, self.rewrite)
+        self.edits = Edits(self, self.topics, self.blocks, self.lookup, self.rewrite)
+        self.checks = Checks(self)
         self.health = Health(self)
 
     def status(self) -> Status:

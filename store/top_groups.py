@@ -17,6 +17,7 @@ from .posts import Hit, in_parallel
 from .redis.transaction import retry_conflicts
 from .search import Selection
 from .store import Store
+from .toward import TopicMeasure
 
 # Only values that occur among this many evenly spread posts are counted. A large group is
 # all but sure to, and a table of a million authors would take longer than all the rest.
@@ -32,7 +33,8 @@ class Tally(Struct):
 
     value: str | int
     size: int
-    negative: int
+    # The sum of their probabilities of being negative.
+    negative: float
     first: bytes  # the key of the earliest
 
 
@@ -52,21 +54,23 @@ def top_groups(store: Store, where: Selection, texts: int, groups: Mapping[str, 
         total = sum(len(hit.rows) for hit in hits)
         sample = store.posts.sample(hits, texts, ["copy", "searchable"])
         pairs = zip(sample["copy"].to_pylist(), sample["searchable"].to_pylist(), strict=True)
-        return TopGroups(total, list(pairs), _largest(store, hits, total, groups) if groups else {})
+        largest = _largest(store, hits, where.measure(store.topics), groups) if groups else {}
+        return TopGroups(total, list(pairs), largest)
 
     return retry_conflicts(attempt)
 
 
 def _largest(
-    store: Store, hits: Sequence[Hit], total: int, groups: Mapping[str, int]
+    store: Store, hits: Sequence[Hit], measure: TopicMeasure, groups: Mapping[str, int]
 ) -> dict[str, list[Tally]]:
     """Goes over the groups' columns twice: to find the candidates, and to count them."""
-    read, columns = store.blocks.read, [*(NUMBERED[name] for name in groups), "label"]
+    read, total = store.blocks.read, sum(len(hit.rows) for hit in hits)
+    columns = [*(NUMBERED[name] for name in groups), *measure.columns]
     step, held = -(-total // CANDIDATES), dict[str, pa.Table]()
 
     def spread(hit: Hit) -> pa.Table:
         if total > HELD_POSTS:
-            return read(hit.block, columns[:-1], hit.rows[::step])
+            return read(hit.block, columns[: len(groups)], hit.rows[::step])
         held[hit.block.name] = table = read(hit.block, columns, hit.rows)
         return table.take(np.arange(0, len(table), step))
 
@@ -77,7 +81,7 @@ def _largest(
         table = (
             held.pop(hit.block.name) if total <= HELD_POSTS else read(hit.block, columns, hit.rows)
         )
-        negative = flat(table, "label") == 0
+        negative = measure.read(table).counted[:, 0]
         return [one.count(flat(table, NUMBERED[name]), negative) for name, one in counters.items()]
 
     for number, counts in enumerate(in_parallel(count, hits)):
@@ -88,7 +92,7 @@ def _largest(
         counter = counters[name]
         hit = hits[counter.first_hit[code]]
         first = read(hit.block, ["key", name], hit.rows[counter.first_row[code] :][:1])
-        size, negative = int(counter.sizes[code]), int(counter.negative[code])
+        size, negative = int(counter.sizes[code]), float(counter.negative[code])
         return Tally(first[name][0].as_py(), size, negative, keys_of(first)[0])
 
     return {
@@ -98,11 +102,11 @@ def _largest(
 
 
 class _Counted(Struct):
-    """The rows of one block that have a candidate: which each has, and whether it is negative."""
+    """The rows of one block that have a candidate: which each has, and how negative it is."""
 
     rows: NDArray[np.intp]
     codes: NDArray[np.intp]
-    negative: NDArray[np.bool_]
+    negative: NDArray[np.float32]
 
 
 class _Counter:
@@ -115,11 +119,11 @@ class _Counter:
         self._values = np.unique(sample[sample != 0])
         self._possible = np.zeros(self.LOW_BITS + 1, bool)
         self._possible[self._values.view(np.int64) & self.LOW_BITS] = True
-        self.sizes, self.negative = np.zeros((2, len(self._values)), np.int64)
+        self.sizes, self.negative = np.zeros(len(self._values), int), np.zeros(len(self._values))
         # Where each was first met: the number of the hit, and the place among its rows.
         self.first_hit, self.first_row = np.full((2, len(self._values)), -1)
 
-    def count(self, values: NDArray[np.uint64], negative: NDArray[np.bool_]) -> _Counted:
+    def count(self, values: NDArray[np.uint64], negative: NDArray[np.float32]) -> _Counted:
         rows = np.flatnonzero(self._possible[values.view(np.int64) & self.LOW_BITS])
         # A block repeats a few values many times, so each is looked for once.
         encoded = pc.dictionary_encode(values[rows])
@@ -130,7 +134,7 @@ class _Counter:
 
     def add(self, hit: int, counted: _Counted) -> None:
         np.add.at(self.sizes, counted.codes, 1)
-        np.add.at(self.negative, counted.codes[counted.negative], 1)
+        self.negative += np.bincount(counted.codes, counted.negative, len(self.negative))
         new = np.flatnonzero(self.first_hit[counted.codes] < 0)[::-1]
         self.first_hit[counted.codes[new]] = hit
         self.first_row[counted.codes[new]] = counted.rows[new]

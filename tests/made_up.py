@@ -52,7 +52,8 @@ def rollups(store, days=1):
     """Everything that the rollups say, as plain lists."""
     names = [ALL_POSTS, *sorted(tracked.name for tracked in store.topics.all())]
     found = [store.rollups.series(names, START, START + days * DAY, s) for s in (60, 3600, DAY)]
-    return [[one.posts.tolist(), one.authors.tolist(), one.folded.tolist()] for one in found]
+    figures = ("posts", "authors", "folded", "emotions", "genres")
+    return [[getattr(one, name).tolist() for name in figures] for one in found]
 
 
 def totals(store, topic=ALL_POSTS):

@@ -65,14 +65,14 @@ def shipped_scorer():
     return load()
 
 
-def fill(store, posts, topics=None, kind="replay", batch_size=2000):
+def fill(store, posts, topics=None, kind="replay", batch_size=2000, scorer=None):
     """Sends the posts through the real pipeline, and returns the workspace's counts."""
     from moodvane.worker.pipeline import Delivery, Pipeline
 
-    posts, pipeline = list(posts), Pipeline(store, shipped_scorer())
+    posts, pipeline = list(posts), Pipeline(store, scorer or shipped_scorer())
     store.start(kind)
     if topics is not None:
-        sync_topics(store, topics)
+        sync_topics(store, topics, lambda: pipeline.scorer)
     for start in range(0, len(posts), batch_size):
         pipeline.process([Delivery("test", posts[start : start + batch_size])])
     if (newest := store.status().newest) is not None:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 from msgspec.structs import replace
+from numpy.typing import NDArray
 from xxhash import xxh3_64_digest
 
 from ..core.durations import DAY
@@ -88,7 +89,8 @@ class Editor:
         """Stored rows as they would be if these posts were new, in their topics as of now."""
         texts, max_age = self._scorer.read(posts), self._store.settings.context_days * DAY
         scores = self._scorer.score_posts(posts, recall, max_age, texts)
-        new = self._topics(transaction).assign(tabulate(posts, texts, scores, self._scorer.id))
+        new = tabulate(posts, texts, scores, self._scorer.id)
+        new = self._topics(transaction).assign(new, texts)
         kept = {name: old[name] for name in ("key", "arrival", "first_copy", "edit_time")}
         new = with_columns(new, kept | {"firsts": _same_firsts(old, new)})
         return with_missing(new, SCHEMA.names), scores
@@ -157,9 +159,13 @@ def _same_firsts(old: pa.Table, new: pa.Table) -> pa.Array:
 
     In a series that it has just joined, it is as much of one as among all posts, series 0.
     """
+    return nested(pairs(new)[0], flat(old, "firsts")[old_pairs(old, new)], len(new))
+
+
+def old_pairs(old: pa.Table, new: pa.Table) -> NDArray[np.intp]:
+    """For each of the new pairs of post and series, the same old one, or else that of series 0."""
     (old_rows, old_series), (rows, series) = pairs(old), pairs(new)
     held, wanted = old_rows << HALF | old_series, rows << HALF | series
     order = np.argsort(held)
     wanted = np.where(np.isin(wanted, held), wanted, rows << HALF)
-    places = order[np.searchsorted(held, wanted, sorter=order)]
-    return nested(rows, flat(old, "firsts")[places], len(new))
+    return order[np.searchsorted(held, wanted, sorter=order)]

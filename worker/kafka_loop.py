@@ -40,7 +40,7 @@ def consume(
 
     def start_workspace() -> None:
         store.start(kind)
-        sync_topics(store, config.topics)
+        sync_topics(store, config.topics, lambda: pipeline.scorer)
         pipeline.upkeep.start()
 
     with explained(config.kafka), closing(Feed(config.kafka, store)) as feed:

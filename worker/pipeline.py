@@ -40,17 +40,17 @@ class Pipeline:
         on_scored: Callable[[list[ScoredPost]], object] | None = None,
     ) -> None:
         """`on_scored` gets each batch before its commit, so it may get a post more than once."""
-        self.store, self._scorer, self._on_scored = store, scorer, on_scored
+        self.store, self.scorer, self._on_scored = store, scorer, on_scored
         self._matcher: tuple[TopicSet, TopicMatcher] | None = None
         self._rejections = RejectionLog(store)
         self.editor = Editor(store, scorer, self._topics)
-        self.upkeep = Upkeep(store, self._topics)
+        self.upkeep = Upkeep(store, scorer, self._topics)
         store.lookup.keep_index()
 
     def process(self, deliveries: Sequence[Delivery], read: ReadTexts | None = None) -> Counts:
         """Takes in the next rows of some lanes, and returns what became of them."""
         self._delete([post for one in deliveries for post in one.posts if post.action == "delete"])
-        admitted = retry_conflicts(partial(self._commit, deliveries, read or self._scorer.read))
+        admitted = retry_conflicts(partial(self._commit, deliveries, read or self.scorer.read))
         self._rejections.report(admitted.rejected, admitted.too_late)
         for outcome in ("accepted", "duplicate", "rejected", "ignored"):
             metrics.ROWS.labels(outcome).inc(getattr(admitted.counts, outcome))
@@ -64,8 +64,8 @@ class Pipeline:
         self.editor.revise(admitted.revisions)
         if posts := admitted.posts:
             texts, max_age = read(posts), store.settings.context_days * DAY
-            scores = self._scorer.score_posts(posts, History(store).recall, max_age, texts)
-            table = topic_matcher.assign(tabulate(posts, texts, scores, self._scorer.id))
+            scores = self.scorer.score_posts(posts, History(store).recall, max_age, texts)
+            table = topic_matcher.assign(tabulate(posts, texts, scores, self.scorer.id), texts)
             table = without_deleted_words(store, _with_edit_times(table, admitted))
             if self._on_scored:
                 self._on_scored(scored_posts_of(table, store.topics.current().names()))
@@ -105,7 +105,7 @@ class Pipeline:
         topics.expect(transaction)
         if self._matcher is None or self._matcher[0] is not topics:
             active = {number: rule for number, rule in enumerate(topics.series) if rule.active}
-            self._matcher = topics, TopicMatcher(self.store, active)
+            self._matcher = topics, TopicMatcher(self.store, active, self.scorer)
         return self._matcher[1]
 
 

@@ -62,7 +62,7 @@ def replay(
     how = how or Playback()
     status = store.status()
     store.start("replay", status.title, status.identity)
-    sync_topics(store, config.topics)
+    sync_topics(store, config.topics, lambda: scorer)
     pipeline, alerter = Pipeline(store, scorer), Alerter(store, config)
     # Like deletes and edits, these wait until the end, unless only Redis could hold the posts.
     pipeline.upkeep.changes_posts = False

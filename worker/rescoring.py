@@ -15,6 +15,8 @@ from ..store.redis.transaction import Transaction
 from ..store.rewriting import Progress
 from ..store.schema import SCHEMA
 from ..store.store import Store
+from ..store.toward import LEGACY, entries_of, toward_column
+from .editing import old_pairs
 from .pipeline import Pipeline
 
 BATCH = 4000
@@ -23,15 +25,16 @@ BATCH = 4000
 def rescore(store: Store, scorer: Scorer, progress: Progress | None = None) -> int:
     """Scores, in time order and in context, each block that has posts of another model.
 
-    Corrected labels stay. It can be stopped and run again, and workers can go on meanwhile.
+    Corrections and checks stay. It can be stopped and run again, and workers can go on meanwhile.
     Returns the number of posts scored.
     """
     editor, history = Pipeline(store, scorer).editor, _RecentHistory(store.settings.context_days)
 
     def choose(block: Block) -> Rows:
         rows = block.current()
-        current = pc.equal(store.blocks.read(block, ["model"], rows)[0], scorer.id)
-        return rows[:0] if pc.all(current).as_py() else rows
+        table = store.blocks.read(block, ["model", "series", "toward"], rows)
+        current = pc.all(pc.equal(table["model"], scorer.id)).as_py()
+        return rows[:0] if current and LEGACY not in entries_of(table)["source"] else rows
 
     def change(transaction: Transaction, table: pa.Table) -> pa.Table:
         parts = []
@@ -41,7 +44,11 @@ def rescore(store: Store, scorer: Scorer, progress: Progress | None = None) -> i
             corrected = flat(old, "corrected")
             labels = np.where(corrected, flat(old, "label"), flat(new, "label"))
             kept = {name: old[name] for name in ("corrected", "thread", "thread_key", "copy")}
-            parts.append(with_columns(new, kept | {"label": labels}))
+            entries = entries_of(new)
+            entries["correction"] = entries_of(old)["correction"][old_pairs(old, new)]
+            kept |= {"label": labels, "toward": toward_column(new, entries)}
+            parts.append(with_columns(new, kept))
+            store.checks.follow(transaction, parts[-1])
         return joined(parts, SCHEMA.names)
 
     scored = store.rewrite.every_block(change, choose, progress=progress)

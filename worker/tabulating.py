@@ -26,6 +26,8 @@ def tabulate(posts: Sequence[Post], texts: TextBatch, scores: Scores, model: str
         "corrected": np.zeros(len(posts), bool),
         "probabilities": scores.probabilities,
         "alone": scores.alone,
+        "emotion": scores.emotions,
+        "genre": scores.genres,
         "context": scores.context,
         "model": [model] * len(posts),
         "copy": list(map(copy_key, posts)),

@@ -1,7 +1,7 @@
 """Saves topics, and fills in their past from the stored posts."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -9,6 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from ..core.settings.topics import Topic
+from ..models import load
+from ..models.scorer import Scorer
 from ..store.blocks import Block, Rows
 from ..store.columns import HALF, flat, nested, pairs, with_columns
 from ..store.redis.distinct_counts import sweep_firsts, with_firsts
@@ -17,28 +19,35 @@ from ..store.redis.topic_set import SeriesRule, TopicSet, spans_until
 from ..store.redis.transaction import Conflict, Transaction
 from ..store.rewriting import Progress
 from ..store.store import Store
+from ..store.toward import entries_of
 from .topic_matching import TopicMatcher
 
+# Gives the models, and is called only if there are posts to fill in.
+LoadScorer = Callable[[], Scorer]
 
-def sync_topics(store: Store, in_file: Sequence[Topic]) -> None:
+
+def sync_topics(store: Store, in_file: Sequence[Topic], scorer: LoadScorer = load) -> None:
     """Takes over the topics of moodvane.toml, and backfills the new ones."""
     store.topics.sync(in_file)
-    backfill(store)
+    backfill(store, scorer)
 
 
-def save_topic(store: Store, topic: Topic, progress: Progress | None = None) -> None:
+def save_topic(
+    store: Store, topic: Topic, progress: Progress | None = None, scorer: LoadScorer = load
+) -> None:
     """Adds or edits a topic, and backfills it if its query is new."""
     store.topics.save(topic)
-    backfill(store, progress)
+    backfill(store, scorer, progress)
 
 
-def backfill(store: Store, progress: Progress | None = None) -> None:
+def backfill(store: Store, scorer: LoadScorer, progress: Progress | None = None) -> None:
     """Counts the stored posts in each new series. Workers count it from their next commit on."""
     rules = store.topics.current().series
     due = {n: rule for n, rule in enumerate(rules) if rule.active and not rule.filled}
     if not due:
         return
-    _fill(store, due, progress=progress)
+    if store.status().newest is not None:
+        _fill(store, due, scorer(), progress=progress)
     if store.status().finished:
         sweep_firsts(store, math.inf)
 
@@ -66,11 +75,11 @@ def note_late_parents(store: Store, transaction: Transaction, table: pa.Table) -
         transaction.call("HINCRBY", "late_parents", "batches", 1)
 
 
-def join_early_replies(store: Store) -> None:
+def join_early_replies(store: Store, scorer: Scorer) -> None:
     """Adds to their topics the replies that arrived before what they answer."""
     since, batches = store.fetch("late_parents", ["since", "batches"])
     if since and batches:
-        _fill(store, _with_replies(store), float(since))
+        _fill(store, _with_replies(store), scorer, float(since))
         transaction = store.transaction()
         transaction.expect("late_parents", {"batches": batches})
         transaction.remove("late_parents", ["since"])
@@ -87,11 +96,12 @@ def _with_replies(store: Store) -> dict[int, SeriesRule]:
 def _fill(
     store: Store,
     rules: Mapping[int, SeriesRule],
+    scorer: Scorer,
     since: float = -math.inf,
     progress: Progress | None = None,
 ) -> None:
     """Adds the stored posts to those of these series that they belong in and are not yet in."""
-    change = partial(_with_new_series, store, TopicMatcher(store, rules))
+    change = partial(_with_new_series, store, TopicMatcher(store, rules, scorer))
     replies = any(rule.replies for rule in rules.values())
 
     def choose(block: Block) -> Rows:
@@ -112,19 +122,21 @@ def _with_new_series(
 ) -> pa.Table | None:
     """Each post lists the series that count it, so doing this twice counts nothing twice."""
     old_rows, old_series = pairs(table)
-    rows, series = pairs(topic_matcher.assign(table))
+    rows, series = pairs(topic_matcher.with_series(table))
     new = ~np.isin(rows << HALF | series, old_rows << HALF | old_series)
     if not new.any():
         return None
     added = with_columns(table, {"series": nested(rows[new], series[new], len(table))})
-    added = with_firsts(store, transaction, added)
+    added = with_firsts(store, transaction, topic_matcher.with_toward(added))
     add_rollups(transaction, added)
     rows = np.append(old_rows, rows[new])
     order = np.argsort(rows, kind="stable")
-    joined = {
-        name: nested(
-            rows[order], np.append(flat(table, name), flat(added, name))[order], len(table)
-        )
-        for name in ("series", "firsts")
-    }
-    return with_columns(table, joined)
+    joined = {name: [flat(table, name), flat(added, name)] for name in ("series", "firsts")}
+    joined["toward"] = [entries_of(table).view(np.uint64), flat(added, "toward")]
+    return with_columns(
+        table,
+        {
+            name: nested(rows[order], np.concatenate(parts)[order], len(table))
+            for name, parts in joined.items()
+        },
+    )

@@ -1,4 +1,7 @@
-"""Which series count each post: those whose query it matches, and those of what it replies to."""
+"""Which series count each post, and its sentiment toward each.
+
+They are those whose query it matches, and those of what it replies to.
+"""
 
 from collections.abc import Mapping
 from itertools import chain
@@ -8,21 +11,46 @@ import pyarrow as pa
 
 from ..core.matcher import Matcher
 from ..core.post import id_key
-from ..store.columns import keys_of, nested, with_columns
+from ..core.topics import has_words
+from ..models.scorer import Scorer
+from ..models.text_batch import TextBatch
+from ..store.columns import flat, keys_of, nested, pairs, posts_of, with_columns
 from ..store.redis.seen import marked_series
 from ..store.redis.topic_set import SeriesRule
 from ..store.search import match_table
 from ..store.store import Store
+from ..store.toward import new_entries, toward_column
 
 
 class TopicMatcher:
-    def __init__(self, store: Store, rules: Mapping[int, SeriesRule]) -> None:
-        self._lookup = store.lookup
+    def __init__(self, store: Store, rules: Mapping[int, SeriesRule], scorer: Scorer) -> None:
+        """`rules` are by the series' numbers, ascending."""
+        self._lookup, self._scorer = store.lookup, scorer
         self._matcher = Matcher([rule.query for rule in rules.values()])
         self._numbers = np.array(list(rules), np.uint32)
+        self._has_words = np.array([has_words(rule.query) for rule in rules.values()])
         self._with_replies = {number for number, rule in rules.items() if rule.replies}
 
-    def assign(self, table: pa.Table) -> pa.Table:
+    def assign(self, table: pa.Table, texts: TextBatch | None = None) -> pa.Table:
+        """The table with its "series" and "toward" columns. `texts` are its posts', if at hand."""
+        return self.with_toward(self.with_series(table), texts)
+
+    def with_toward(self, table: pa.Table, texts: TextBatch | None = None) -> pa.Table:
+        """The table with its "toward" column, for the series that it lists."""
+        rows, series = pairs(table)
+        moods = flat(table, "probabilities").reshape(-1, 3)
+        toward = moods[rows]
+        if len(asked := np.flatnonzero(self._has_words[self._numbers.searchsorted(series)])):
+            posts, queries = rows[asked], self._numbers.searchsorted(series[asked])
+            read = moods
+            if texts is None:
+                distinct, posts = np.unique(posts, return_inverse=True)
+                texts, read = TextBatch(posts_of(table.take(distinct)), {}), moods[distinct]
+            toward[asked] = self._scorer.toward(texts, read, self._matcher, posts, queries)
+        entries = new_entries(toward, moods[rows])
+        return with_columns(table, {"toward": toward_column(table, entries)})
+
+    def with_series(self, table: pa.Table) -> pa.Table:
         """The table with its "series" column."""
         matches = match_table(self._matcher, table)
         rows = np.repeat(np.arange(len(table)), np.fromiter(map(len, matches), int))

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from ..core.errors import MoodvaneError
+from ..models.scorer import Scorer
 from ..store import sealing
 from ..store.disk.folder import TableError
 from ..store.forgetting import erase_queued, purge_files
@@ -36,8 +37,10 @@ DISK_SECONDS, WARN_SECONDS = 60, 3600
 
 
 class Upkeep:
-    def __init__(self, store: Store, topics: Callable[[Transaction], TopicMatcher]) -> None:
-        self._store, self._topics = store, topics
+    def __init__(
+        self, store: Store, scorer: Scorer, topics: Callable[[Transaction], TopicMatcher]
+    ) -> None:
+        self._store, self._scorer, self._topics = store, scorer, topics
         # A replay turns this off while it runs, where its result would depend on the timing.
         self.changes_posts = self.expires_posts = True
         # By task: when it may next be done, on the monotonic clock.
@@ -84,7 +87,7 @@ class Upkeep:
 
     def settle(self) -> None:
         """Makes the changes to stored posts that have been put off."""
-        join_early_replies(self._store)
+        join_early_replies(self._store, self._scorer)
         erase_queued(self._store)
 
     def _tend_posts(self) -> None:

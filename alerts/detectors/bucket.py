@@ -11,7 +11,6 @@ class Bucket(Struct, frozen=True, array_like=True, gc=False):
     posts: float
     # Posts once each author, and each set of near copies, counts once in ten minutes.
     folded: float
-    # Of those: how many have a label, how many are negative, and the sum of P(negative).
+    # Of those: how many have a label, and the sum of P(negative).
     scored: int = 0
-    negative: int = 0
     negativity: float = 0.0

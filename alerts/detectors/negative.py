@@ -3,7 +3,7 @@
 Two CUSUMs (Page, 1954) add up the log-likelihood ratio of "the share has shifted up" to "it
 hasn't". One compares with the last hour, so it catches a jump early and ignores drift. The other
 compares with the last days, so it catches a slow rise. They add up the model's probabilities, which
-tell more than its labels; findings give the share of labels, as the dashboard does.
+tell more than its labels, as the dashboard's shares do.
 """
 
 from math import exp, sqrt
@@ -40,14 +40,12 @@ class Baseline(Struct, array_like=True):
     seconds: float
     posts: float
     scored: float = 0.0
-    negative: float = 0.0
     negativity: float = 0.0
 
     def learn(self, bucket: Bucket, elapsed: float, pace: float, weight: float = 1.0) -> None:
         weight *= pace
         kept = exp(-min(pace * elapsed / self.seconds, weight * bucket.scored / self.posts))
         self.scored = self.scored * kept + weight * bucket.scored
-        self.negative = self.negative * kept + weight * bucket.negative
         self.negativity = self.negativity * kept + weight * bucket.negativity
 
 
@@ -60,7 +58,7 @@ class Cusum(Struct, array_like=True):
     # The posts since the evidence was last zero.
     since: float = 0.0
     scored: int = 0
-    negative: int = 0
+    negativity: float = 0.0
 
     def add(self, bucket: Bucket, width: float, usual: float, variance: float) -> float:
         """Returns the evidence as a multiple of the threshold."""
@@ -79,10 +77,10 @@ class Cusum(Struct, array_like=True):
             self.evidence = 0.0
             return 0.0
         if not self.evidence:
-            self.since, self.scored, self.negative = bucket.time - width, 0, 0
+            self.since, self.scored, self.negativity = bucket.time - width, 0, 0
         self.time = bucket.time
         self.scored += bucket.scored
-        self.negative += bucket.negative
+        self.negativity += bucket.negativity
         # Capped, so that it falls soon after the share does.
         self.evidence = min(evidence, 2 * self.threshold.height)
         # Any real turn reaches that cap, so only alerts on most days may raise the threshold.
@@ -138,7 +136,7 @@ class NegativeDetector(Struct, array_like=True):
         strength, cusum, baseline = (
             (jump, self.jump, recent) if jump >= rise else (rise, self.rise, days)
         )
-        observed, expected = cusum.negative / cusum.scored, baseline.negative / baseline.scored
+        observed, expected = cusum.negativity / cusum.scored, baseline.negativity / baseline.scored
         return Finding("negative", bucket.time, cusum.since, observed, expected, strength, strength)
 
     def _learn_variance(self, bucket: Bucket, mean: float) -> None:

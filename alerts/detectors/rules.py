@@ -16,7 +16,7 @@ class HourRules(Struct, array_like=True):
     buckets: list[Bucket] = []
     posts: float = 0.0
     scored: int = 0
-    negative: int = 0
+    negativity: float = 0.0
 
     def add(self, bucket: Bucket, topic: Topic) -> Iterator[Finding]:
         self.buckets.append(bucket)
@@ -27,11 +27,11 @@ class HourRules(Struct, array_like=True):
         if (most := topic.alert_posts_per_hour) and self.posts >= most:
             yield Finding("volume_rule", time, since, self.posts, most)
         if (limit := topic.alert_negative_share) and self.scored >= LEAST_SCORED:
-            share = self.negative / self.scored
+            share = self.negativity / self.scored
             if share >= limit:
                 yield Finding("negative_rule", time, since, share, limit)
 
     def _count(self, bucket: Bucket, sign: int) -> None:
         self.posts += sign * bucket.posts
         self.scored += sign * bucket.scored
-        self.negative += sign * bucket.negative
+        self.negativity += sign * bucket.negativity

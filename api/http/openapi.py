@@ -2,8 +2,7 @@
 
 from functools import cache
 from importlib.metadata import version
-from types import NoneType
-from typing import Any, get_type_hints
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -28,6 +27,7 @@ class Failure(Struct):
 @cache
 def openapi() -> Json:
     types = [Failure, ScoreRow, *(question.row_type for question in QUESTIONS.values())]
+    types += [write.rows for write in WRITES if write.rows]
     _, schemas = msgspec.json.schema_components(types, ref_template="#/components/schemas/{name}")
     paths = {f"/{name}": {"get": _read(question)} for name, question in QUESTIONS.items()}
     for write in WRITES:
@@ -57,8 +57,8 @@ def _write(write: Write) -> Json:
     given = _arguments(write.verb, write.arguments)
     given["parameters"] += _in_url({"properties": {"workspace": schema_of(Place, "workspace")}})
     done: Json = {"204": {"description": "done"}}
-    if get_type_hints(write.method)["return"] is not NoneType:
-        done = {"200": {"description": "the result", "content": _json({})}}
+    if write.rows:
+        done = {"200": _response(write.path, write.rows, many=True)}
     return _operation(write.method.__name__, write.description, given, done)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from msgspec import Struct
 
+from ...analysis.check_queue import PostToCheck
 from ...core.settings.topics import Topic
 from ..service import PageSizes, arguments_of
 from ..workspace import Workspace
@@ -23,20 +24,27 @@ class Write:
     path: str
     method: Callable[..., object]
     arguments: type[Struct]
+    # The type of the rows that it answers with, if any.
+    rows: type[Struct] | None = None
 
     @property
     def description(self) -> str:
         return inspect.getdoc(self.method) or ""
 
 
-def _write(verb: str, path: str, method: Callable[..., object]) -> Write:
-    return Write(verb, path, method, arguments_of(method, "self"))
+def _write(
+    verb: str, path: str, method: Callable[..., object], rows: type[Struct] | None = None
+) -> Write:
+    return Write(verb, path, method, arguments_of(method, "self"), rows)
 
 
 WRITES = (
     Write("POST", "topics", Workspace.save_topic, Topic),
     _write("DELETE", "topics", Workspace.remove_topic),
     _write("POST", "corrections", Workspace.correct),
+    _write("POST", "draws", Workspace.draw_checks, PostToCheck),
+    _write("POST", "checks", Workspace.check),
+    _write("DELETE", "checks", Workspace.undo_check),
     _write("POST", "acknowledgements", Workspace.acknowledge),
     _write("POST", "mutes", Workspace.mute),
     _write("DELETE", "mutes", Workspace.unmute),

@@ -1,10 +1,13 @@
 """[[topics]]: what to watch."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from .section import Section
 
 Sensitivity = Literal["low", "normal", "high"]
+# A post's sentiment toward a topic, or the mood of its whole text.
+Measure = Literal["toward", "mood"]
+MEASURES: tuple[Measure, ...] = get_args(Measure)
 
 
 class Topic(Section, frozen=True):
@@ -17,3 +20,5 @@ class Topic(Section, frozen=True):
     alert_words: tuple[str, ...] = ()
     alert_posts_per_hour: int | None = None
     alert_negative_share: float | None = None
+    # What its figures and alerts go by.
+    sentiment: Measure = "toward"

@@ -9,6 +9,7 @@ from zoneinfo import available_timezones
 import streamlit as st
 
 from ...analysis.query import RANGES, YEARS
+from ...core.post import GENRES
 from ...core.settings.dashboard import link_time
 from ...store.redis.topics import ALL_POSTS
 from ...store.store import workspaces
@@ -87,9 +88,9 @@ def period(scope: PageScope) -> None:
 
 def filters(scope: PageScope) -> None:
     words = scope.words
-    kind = button_type(lit=bool(scope.view.platform or scope.view.language))
+    kind = button_type(lit=bool(scope.view.platform or scope.view.language or scope.view.genre))
     with st.popover(words("filters"), type=kind):
-        for field, codes in scope.facets.items():
+        for field, codes in (scope.facets | {"genre": [*GENRES]}).items():
             chosen = getattr(scope.view, field)
             names = {code: words.name(field, code) or words("any") for code in ["", *codes, chosen]}
             widget = bound(field, chosen)

@@ -9,7 +9,7 @@ from redis import RedisError
 from ..markup import TEMPLATES
 from ..pages import STYLE
 from ..scope import PageScope
-from . import compare, health, incidents, overview, search, topic, topics
+from . import check, compare, health, incidents, overview, search, topic, topics
 from .controls import heading, language_switch, settings
 from .panel import REFRESH_SECONDS, explained, panel
 from .post import open_post
@@ -29,6 +29,7 @@ PAGES: dict[str, Callable[[PageScope], None]] = {
     "topic": topic.show,
     "search": search.show,
     "compare": compare.show,
+    "check": check.show,
     "incidents": incidents.show,
     "topics": topics.show,
     "health": health.show,

@@ -19,12 +19,14 @@ def _drawer(scope: PageScope) -> None:
             notice("post", words("post_gone"), words("post_gone_help"))
             return
         panel("post", scope, detail=found)
+        post, topic = found.post, scope.toward(found.post)
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="fix"):
-            st.text(words("correct_label"), width="stretch")
+            asked = words("correct_toward", topic=topic) if topic else words("correct_label")
+            st.text(asked, width="stretch")
             for label in LABELS:
-                kind = button_type(lit=label == found.post.label)
+                kind = button_type(lit=label == (post.toward[topic] if topic else post).label)
                 if st.button(words(label), key=f"correct_{label}", type=kind):
-                    scope.store.edits.correct(found.post.key, label)
+                    scope.store.edits.correct(post.key, label, scope.topics.get(topic))
                     st.rerun()
         panel("post_context", scope, detail=found)
 

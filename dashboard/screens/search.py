@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from ...core.post import EMOTIONS
 from ..scope import PageScope
 from .controls import filters, heading, period, topic_list
 from .panel import explained, panel
@@ -20,6 +21,15 @@ def show(scope: PageScope) -> None:
             icon=":material/search:",
             label_visibility="collapsed",
             **bound("query", scope.view.query),
+        )
+        names = {"": words("any_emotion")} | {one: words(f"emotion_{one}") for one in EMOTIONS}
+        st.selectbox(
+            words("emotion"),
+            names,
+            format_func=names.__getitem__,
+            label_visibility="collapsed",
+            width=170,
+            **bound("emotion", scope.query.emotion or ""),
         )
         topic_list(scope)
     with explained("search"):

@@ -1,28 +1,33 @@
 """Track this too: adds, edits and removes topics, with a preview of what they match."""
 
 from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
 from typing import get_args
 
 import streamlit as st
 from msgspec.structs import replace
 
-from ...core.settings.topics import Sensitivity, Topic
+from ...api.scoring import scorer_for
+from ...core.settings.topics import MEASURES, Sensitivity, Topic
 from ...core.topics import check_topics
 from ...store.search import Selection
 from ...worker.topic_backfill import save_topic
 from ..scope import PageScope
 from .controls import heading
 from .panel import explained, notice, panel
-from .session import change_view, go
+from .session import change_view, go, site
 
 PREVIEW = 6
 
 
 def _save(scope: PageScope, topic: Topic) -> None:
     bar, done = st.progress(0, scope.words("filling_in")), [0.0]
+    scorer = partial(scorer_for, site().config.models)
     # On its own thread, since Streamlit ends this one as soon as the reader clicks elsewhere.
     with ThreadPoolExecutor() as pool:
-        job = pool.submit(save_topic, scope.store, topic, lambda n, of: done.append(n / (of or 1)))
+        job = pool.submit(
+            save_topic, scope.store, topic, lambda n, of: done.append(n / (of or 1)), scorer
+        )
         while not wait([job], timeout=0.3).done:
             bar.progress(min(done[-1], 1.0), scope.words("filling_in"))
         job.result()
@@ -42,6 +47,15 @@ def _fields(scope: PageScope, topic: Topic, is_new: bool) -> Topic:
     )
     st.caption(words("query_help"))
     replies = st.checkbox(words("take_replies"), topic.replies, key="replies" + key)
+    sentiment = st.segmented_control(
+        words("sentiment"),
+        MEASURES,
+        default=topic.sentiment,
+        required=True,
+        format_func=lambda measure: words(f"measure_{measure}"),
+        help=words("measure_help"),
+        key="sentiment" + key,
+    )
     sensitivity = st.segmented_control(
         words("sensitivity"),
         get_args(Sensitivity),
@@ -50,7 +64,8 @@ def _fields(scope: PageScope, topic: Topic, is_new: bool) -> Topic:
         format_func=lambda level: words(f"sensitivity_{level}"),
         key="sensitivity" + key,
     )
-    return replace(topic, name=name.strip(), query=query, replies=replies, sensitivity=sensitivity)
+    topic = replace(topic, name=name.strip(), query=query, replies=replies)
+    return replace(topic, sentiment=sentiment, sensitivity=sensitivity)
 
 
 def _editor(scope: PageScope) -> None:

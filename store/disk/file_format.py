@@ -11,17 +11,21 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...core.post import LABELS
 from ..columns import flat, nested, pairs
 from ..schema import CODED, SCHEMA, SPLIT, missing_column
+from ..toward import by_pair
 
 TIMESTAMPS = {"time": "created_at", "edit_time": "edited_at"}
+# "toward" is for the same in words and numbers, which only others read.
+RENAMED = TIMESTAMPS | {"toward": "toward_entries"}
 TIMESTAMP = pa.timestamp("us", "UTC")
 MICROSECONDS = 1e6
 
 
 def file_columns(name: str) -> Sequence[str]:
     """The columns on disk that hold one of the store's."""
-    return SPLIT.get(name) or [TIMESTAMPS.get(name, name)]
+    return SPLIT.get(name) or [RENAMED.get(name, name)]
 
 
 def file_schema() -> pa.Schema:
@@ -29,13 +33,13 @@ def file_schema() -> pa.Schema:
 
 
 def to_file(table: pa.Table, topics: Mapping[int, Sequence[str]] | None) -> pa.Table:
-    """`topics` gives the names of each series, for a "topics" column that only others read."""
+    """`topics` gives the names of each series, for the columns that only others read."""
     arrays: dict[str, pa.Array] = {}
     for name in table.column_names:
         parts = _encoded(name, table[name].combine_chunks())
         arrays |= dict(zip(file_columns(name), parts, strict=True))
         if name == "model" and topics is not None:
-            arrays["topics"] = _topic_names(table, topics)
+            arrays |= _by_topic(table, topics)
     return pa.table(arrays)
 
 
@@ -100,8 +104,16 @@ def _signed(kind: pa.DataType) -> pa.DataType:
     return pa.type_for_alias(f"int{kind.bit_width}") if unsigned else kind
 
 
-def _topic_names(table: pa.Table, topics: Mapping[int, Sequence[str]]) -> pa.Array:
+def _by_topic(table: pa.Table, topics: Mapping[int, Sequence[str]]) -> dict[str, pa.Array]:
+    """Each post's topics by name, and its sentiment toward each."""
     rows, series = pairs(table)
     numbers = range(flat(table, "series").max(initial=0) + 1)
     names = pa.array([topics.get(n, []) for n in numbers], pa.list_(pa.string())).take(series)
-    return nested(rows[names.value_parent_indices().to_numpy()], names.flatten(), len(table))
+    named = names.value_parent_indices().to_numpy()
+    found = by_pair(table)["toward"].take(named)
+    scores = pa.FixedSizeListArray.from_arrays(found.probabilities.round(4).ravel(), len(LABELS))
+    fields = [names.flatten(), *_encoded("label", pa.array(found.labels))]
+    fields += _encoded("probabilities", scores)
+    toward = pa.StructArray.from_arrays(fields, ["topic", "label", *LABELS])
+    columns = {"topics": names.flatten(), "toward": toward}
+    return {name: nested(rows[named], values, len(table)) for name, values in columns.items()}

@@ -19,7 +19,7 @@ GROUP_ROWS, PAGE_BYTES = 8000, 256_000
 FEW_ROWS = 100
 # Values that seldom repeat, or that zstd packs better whole than as a dictionary.
 _NO_DICTIONARY = {"id", "text", "searchable", "author", "author_name", "parent_id", "url"}
-_NO_DICTIONARY |= {"key", "author_key", "copy", "context"}
+_NO_DICTIONARY |= {"key", "author_key", "copy", "context", "toward_entries"}
 _RISING = ("created_at", "arrival")
 
 

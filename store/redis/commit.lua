@@ -83,25 +83,51 @@ function steps.expire(key, fields, _, entry_size, time)
   end)
 end
 
--- Rollups: a value is its length when it was last summed, then rows of a cell and four counts
--- (ROW in counting.py). Rows are appended, and summed by cell whenever the value has doubled.
+-- Rollups: a value is its length when it was last summed, then rows of a cell, counts and sums
+-- (ROW in rollup_rows.py). Rows are appended, and summed by cell whenever the value has doubled.
 
-local ROW, ROW_SIZE, SLACK = '<c6iiii', 22, 1024
+local ROW, ROW_SIZE, SLACK = '<c6hhhhhhhhhhhhiiiiii', 54, 2048
+-- Where the numbers are, in a row that is unpacked into a table.
+local FIRST, LAST_COUNT, LAST = 2, 13, 19
+local MOST_A_ROW = 30000
+
+-- A cell whose counts are too large for one row is cut into equal parts.
+local function add_packed(packed, sum)
+  local most = math.max(unpack(sum, FIRST, LAST_COUNT))
+  local least = math.min(unpack(sum, FIRST, LAST_COUNT))
+  for parts = math.ceil(math.max(most, -least) / MOST_A_ROW), 2, -1 do
+    local part = { sum[1] }
+    for i = FIRST, LAST do
+      part[i] = math.floor(sum[i] / parts)
+      sum[i] = sum[i] - part[i]
+    end
+    packed[#packed + 1] = struct.pack(ROW, unpack(part))
+  end
+  packed[#packed + 1] = struct.pack(ROW, unpack(sum, 1, LAST))
+end
 
 local function summed(rows)
-  local sums, cells = {}, {}
+  -- Most cells have one row, which is never unpacked.
+  local starts, sums, cells, packed = {}, {}, {}, {}
   for at = 5, #rows, ROW_SIZE do
-    local cell, posts, authors, folded, negativity = struct.unpack(ROW, rows, at)
-    local sum = sums[cell]
-    if sum then
-      sum[1], sum[2] = sum[1] + posts, sum[2] + authors
-      sum[3], sum[4] = sum[3] + folded, sum[4] + negativity
+    local cell = string.sub(rows, at, at + 5)
+    if starts[cell] then
+      local row = { struct.unpack(ROW, rows, at) }
+      local sum = sums[cell] or { struct.unpack(ROW, rows, starts[cell]) }
+      for i = FIRST, LAST do sum[i] = sum[i] + row[i] end
+      sums[cell] = sum
     else
-      sums[cell], cells[#cells + 1] = { posts, authors, folded, negativity }, cell
+      starts[cell], cells[#cells + 1] = at, cell
     end
   end
-  for i, cell in ipairs(cells) do cells[i] = struct.pack(ROW, cell, unpack(sums[cell])) end
-  return struct.pack('<i', #cells * ROW_SIZE) .. table.concat(cells)
+  for _, cell in ipairs(cells) do
+    if sums[cell] then
+      add_packed(packed, sums[cell])
+    else
+      packed[#packed + 1] = string.sub(rows, starts[cell], starts[cell] + ROW_SIZE - 1)
+    end
+  end
+  return struct.pack('<i', #packed * ROW_SIZE) .. table.concat(packed)
 end
 
 function steps.add(key, fields, values)

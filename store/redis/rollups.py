@@ -1,44 +1,39 @@
 """Reading the rollups that rollup_writer.py writes."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
-from msgspec import Struct
 from numpy.typing import NDArray
 
 from ...core.errors import MoodvaneError
+from ...core.post import GENRES, Genre
+from ...core.settings.topics import MEASURES, Measure
 from .distinct_counts import STEPS
-from .rollup_writer import CHUNK, HEADER_BYTES, MEASURES, ROW
-from .topic_set import TopicList
+from .rollup_rows import CHUNK, HEADER_BYTES, ROW, Numbers, chunk_key, genres_of, index_key
+from .rollup_sums import Counts, RollupSums
+from .topic_set import TopicList, TrackedTopic
 from .workspace import Workspace
 
 MAX_BUCKETS = 20_000_000
 
 
-class RollupSeries(Struct):
-    """Counts are shaped [topic, bucket, class]: negative, neutral, positive and unscored."""
+class RollupSeries(RollupSums):
+    """Sums shaped [topic, bucket]."""
 
+    # When each bucket starts.
     times: NDArray[np.int64]
-    posts: NDArray[np.int32]
-    # An author is under the class of their first post in the bucket.
-    authors: NDArray[np.int32]
-    # Each author, and each set of near copies, counts once in ten minutes.
-    folded: NDArray[np.int32]
-    # [topic, bucket]. False where the counts are unknown, which is not the same as zero.
-    tracked: NDArray[np.bool_]
+    # The part of each bucket for which counts are known. Unknown is not the same as zero.
+    tracked: NDArray[np.float64]
 
 
-class Minutes(Struct):
+class Minutes(NamedTuple):
     """A row for each minute and series that has posts, in order of time."""
 
     time: NDArray[np.int64]
     series: NDArray[np.int64]
-    posts: NDArray[np.int32]
-    folded: NDArray[np.int32]
-    # The sum of the probabilities of being negative, in percent, over the folded posts.
-    negativity: NDArray[np.int64]
+    sums: RollupSums
 
 
 class Rollups:
@@ -57,21 +52,33 @@ class Rollups:
         step: int,
         platform: str | None = None,
         language: str | None = None,
+        genre: Genre | None = None,
+        measure: Measure | None = None,
+        firsts: NDArray[np.int64] | None = None,
     ) -> RollupSeries:
+        """Each topic's sums, by `measure` or else by its own.
+
+        A bucket is one step, unless `firsts` counts the steps before each longer one begins.
+        """
         if step not in STEPS:
             raise MoodvaneError(f"rollups have steps of {STEPS} seconds, not {step}")
         first, size = _buckets(start, end, step)
         if size * len(names) > MAX_BUCKETS:
             raise MoodvaneError("that is too many buckets: choose a shorter span or a longer step")
-        topics = self._topics.named(names)
+        firsts = np.arange(size) if firsts is None else firsts
+        sizes = np.diff(firsts, append=size)
+
+        topics, minutes_from = self._topics.named(names), self._space.status().minutes_from
         topic, bucket, rows = self._rows([one.series for one in topics], step, first, size)
-        places = topic * size + bucket
-        if platform is not None or language is not None:
+        if platform is not None or language is not None or genre is not None:
             facets = self._facets().items()
             codes = [c for c, (p, la) in facets if platform in (None, p) and language in (None, la)]
             wanted = np.isin(rows["facet"], codes)
-            places, rows = places[wanted], rows[wanted]
-        counts = _sums(places, rows, len(names) * size)
+            wanted &= genre is None or genres_of(rows) == GENRES.index(genre)
+            topic, bucket, rows = topic[wanted], bucket[wanted], rows[wanted]
+        places = topic * len(firsts) + np.repeat(np.arange(len(firsts)), sizes)[bucket]
+        measures = _measures(topics, measure)[topic]
+        found = RollupSeries(rows, places, measures, (len(names), len(firsts)))
 
         times = np.arange(first, first + size) * step
         tracked = np.ones((len(names), size), bool)
@@ -79,19 +86,25 @@ class Rollups:
             for since, until in one.untracked:
                 row[(times + step > since) & (times <= until)] = False
         if step == STEPS[0]:
-            tracked[:, times < self._space.status().minutes_from] = False
-        posts, authors, folded = counts[:3].reshape(3, len(names), size, 4)
-        return RollupSeries(times, posts, authors, folded, tracked)
+            tracked[:, times < minutes_from] = False
+        found.times = times[firsts]
+        found.tracked = np.add.reduceat(tracked, firsts, axis=1, dtype=np.int64) / sizes
+        return found
 
-    def totals(self, names: Sequence[str]) -> NDArray[np.int64]:
-        """Posts of all time, shaped [topic, class]."""
-        series = [tracked.series for tracked in self._topics.named(names)]
-        topic, _, rows = self._rows(series, STEPS[-1], -(2**30), 2**31)
-        totals = np.zeros((len(names), 4), np.int64)
-        np.add.at(totals, (topic, rows["class"]), rows["counts"][:, 0])
-        return totals
+    def totals(self, names: Sequence[str]) -> Counts:
+        """Posts of all time, shaped [topic, class], by each topic's own measure."""
+        self._space.status()  # migrates the workspace, if need be
+        topics = self._topics.named(names)
+        topic, _, rows = self._rows([one.series for one in topics], STEPS[-1], -(2**30), 2**31)
+        return RollupSums(rows, topic, _measures(topics, None)[topic], (len(names),)).posts
 
-    def minutes(self, start: float, end: float, series: Sequence[int] | None = None) -> Minutes:
+    def minutes(
+        self,
+        start: float,
+        end: float,
+        series: Sequence[int] | None = None,
+        measure: Measure = "toward",
+    ) -> Minutes:
         """Only the minutes that have posts, for these series or else for all."""
         first, size = _buckets(start, end, STEPS[0])
         if series is None:
@@ -99,37 +112,37 @@ class Rollups:
         numbers = np.array(sorted(set(series)), np.int64)
         place, bucket, rows = self._rows(numbers.tolist(), STEPS[0], first, size)
         found, found_at = np.unique(bucket * len(numbers) + place, return_inverse=True)
-        posts, _, folded, negativity = _sums(found_at, rows, len(found))
+        measures = np.full(len(rows), MEASURES.index(measure))
         bucket, place = np.divmod(found, len(numbers))
-        times = (first + bucket) * STEPS[0]
-        return Minutes(times, numbers[place], posts, folded, negativity.sum(axis=1))
+        sums = RollupSums(rows, found_at, measures, (len(found),))
+        return Minutes((first + bucket) * STEPS[0], numbers[place], sums)
 
     def sweep_minutes(self, cutoff: float) -> None:
         step, transaction = STEPS[0], self._space.transaction()
         for chunk in self._chunks(step, -np.inf, cutoff // (step * CHUNK) - 1):
-            transaction.call("UNLINK", f"rollups:{step}:{chunk}")
-            transaction.call("ZREM", f"rollups:{step}", chunk)
+            transaction.call("UNLINK", chunk_key(step, chunk))
+            transaction.call("ZREM", index_key(step), chunk)
             transaction.update("highest", "status", {"minutes_from": (chunk + 1) * step * CHUNK})
         transaction.commit(frees_memory=True)
 
     def _rows(
         self, series: list[int], step: int, first: int, size: int
-    ) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
+    ) -> tuple[Numbers, Numbers, Numbers]:
         """Stored rows, with each one's place in `series` and its bucket counted from `first`."""
         chunks = self._chunks(step, first // CHUNK, (first + size - 1) // CHUNK) if series else []
         reads = self._space.redis.pipeline()
         for chunk in chunks:
-            reads.hmget(self._space.key(f"rollups:{step}:{chunk}"), series)
+            reads.hmget(self._space.key(chunk_key(step, chunk)), series)
         held = [value[HEADER_BYTES:] if value else b"" for got in reads.execute() for value in got]
         rows = np.frombuffer(b"".join(held), ROW)
         places = np.repeat(np.arange(len(held)), np.fromiter(map(len, held), int) // ROW.itemsize)
         chunk_of, topic = np.divmod(places, max(1, len(series)))
         bucket = np.array(chunks, int)[chunk_of] * CHUNK + rows["bucket"] - first
-        within = (bucket >= 0) & (bucket < size)
-        return topic[within], bucket[within], rows[within]
+        within = np.flatnonzero((bucket >= 0) & (bucket < size))
+        return topic[within], bucket[within], rows.take(within)
 
     def _chunks(self, step: int, first: float, last: float) -> list[int]:
-        index = self._space.key(f"rollups:{step}")
+        index = self._space.key(index_key(step))
         return list(map(int, self._space.redis.zrangebyscore(index, first, last)))
 
     def _facets(self) -> dict[int, tuple[str, str]]:
@@ -142,10 +155,5 @@ def _buckets(start: float, end: float, step: int) -> tuple[int, int]:
     return int(start // step), max(0, int(-(-end // step) - start // step))
 
 
-def _sums(places: NDArray[Any], rows: NDArray[Any], size: int) -> NDArray[np.int32]:
-    """Shaped [measure, place, class]."""
-    counts = np.zeros((len(MEASURES), size * 4), np.int32)
-    cells = places * 4 + rows["class"]
-    for measure, sums in enumerate(counts):
-        np.add.at(sums, cells, np.ascontiguousarray(rows["counts"][:, measure]))
-    return counts.reshape(len(MEASURES), size, 4)
+def _measures(topics: Sequence[TrackedTopic], asked: Measure | None) -> Numbers:
+    return np.array([MEASURES.index(one.measure(asked)) for one in topics], int)

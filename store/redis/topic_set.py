@@ -13,8 +13,8 @@ import msgspec
 from msgspec import Struct, field
 
 from ...core.errors import MoodvaneError
-from ...core.settings.topics import Topic
-from ...core.topics import check_topics
+from ...core.settings.topics import Measure, Topic
+from ...core.topics import check_topics, has_words
 from .transaction import Transaction, retry_conflicts
 from .workspace import Workspace
 
@@ -43,6 +43,10 @@ class TrackedTopic(Struct):
     @property
     def name(self) -> str:
         return self.topic.name
+
+    def measure(self, asked: Measure | None = None) -> Measure:
+        """The measure asked for, or else its own. A query with no words has only mood."""
+        return (asked or self.topic.sentiment) if has_words(self.topic.query) else "mood"
 
 
 class TopicSet(Struct):

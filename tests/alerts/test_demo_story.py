@@ -28,5 +28,5 @@ def test_the_crisis_is_one_incident_and_the_calm_is_none_whenever_the_demo_start
     for start in range(START, START + cycle, 4 * HOUR):
         buckets = minute_buckets(store, start, start + HISTORY_SECONDS)
         for one in store.topics.all():
-            findings = TopicDetectors.for_width(60).feed(buckets[one.series], one.topic)
+            findings = TopicDetectors.for_width(60).feed(buckets[one.name], one.topic)
             assert Tracker(one.name).follow(findings, one.topic.sensitivity, math.inf) == []

@@ -12,7 +12,7 @@ DAY = 1440
 def scores(mean):
     latent = np.random.default_rng(1).normal(mean, 1, 3000)
     negative = 1 / (1 + np.exp(2.85 - 2 * latent))
-    return np.column_stack([np.ones(3000), negative > 0.5, negative])
+    return np.column_stack([np.ones(3000), negative])
 
 
 POOL = scores(0), scores(2)

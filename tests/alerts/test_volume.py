@@ -120,7 +120,7 @@ def test_a_stored_watch_goes_on_as_if_it_had_not_stopped(rows, stop):
     topic = Topic("acme", "acme", alert_posts_per_hour=50, alert_negative_share=0.5)
     ends = (START + 60 * np.cumsum([row[0] for row in rows])).tolist()
     buckets = [
-        Bucket(end, posts, posts, posts, int(posts * share), posts * share)
+        Bucket(end, posts, posts, posts, posts * share)
         for end, (_, posts, share) in zip(ends, rows, strict=True)
     ]
     watch = TopicDetectors.for_width(60)

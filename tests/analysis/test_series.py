@@ -7,7 +7,8 @@ from msgspec.structs import replace
 from redis_server import fill
 
 from moodvane.analysis.net_sentiment import net_sentiment, total_sentiment
-from moodvane.analysis.series import GAP, OK, PARTIAL, UNTRACKED, load_series
+from moodvane.analysis.series import GAP, OK, PARTIAL, UNTRACKED
+from moodvane.analysis.series_loading import load_series
 from moodvane.analysis.topic_summary import topic_summaries, voice_shares
 from moodvane.core.durations import DAY
 from moodvane.core.post import Post
@@ -106,16 +107,16 @@ def test_posts_without_a_time_of_day_are_drawn_by_day(store, look):
 
 
 def test_the_interval_holds_the_truth_about_95_times_in_100():
-    counts = np.random.default_rng(0).multinomial(60, [0.5, 0.3, 0.2, 0], 4000).astype(float)
-    net, margin = net_sentiment(counts, counts)
+    counts = np.random.default_rng(0).multinomial(60, [0.5, 0.3, 0.2], 4000).astype(float)
+    net, margin = net_sentiment(counts, counts.sum(1))
     assert 0.93 < np.mean(abs(net + 30) <= margin) < 0.97
 
 
 def test_copies_do_not_narrow_the_interval():
-    posts = np.array([[300.0, 0, 100, 50]])
+    posts = np.array([[300.0, 0, 100]])
     distinct, copied = (
-        total_sentiment(posts, posts),
-        total_sentiment(posts, np.array([[3.0, 0, 1, 0]])),
+        total_sentiment(posts, np.array([400])),
+        total_sentiment(posts, np.array([4])),
     )
     assert distinct.net == copied.net == -50
     assert copied.margin > 5 * distinct.margin

@@ -13,6 +13,7 @@ from moodvane.api.http.app import http_api
 from moodvane.api.http.operations import MAX_BODY_BYTES
 from moodvane.api.service import MAX_TEXTS
 from moodvane.core.config import Config
+from moodvane.core.settings.topics import Topic
 from moodvane.store.store import connect
 
 
@@ -175,3 +176,24 @@ def test_a_fuzzer_gets_no_5xx_and_only_what_is_described(api_url, fire, tmp_path
     command += ["--phases", "coverage,fuzzing", "--generation-deterministic"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-6000:]
+
+
+def test_labels_are_drawn_checked_and_corrected_toward_a_topic(http, store):
+    fill(store, [post(n, n) for n in range(30)], [Topic("Acme", "acme")])
+    where = {"workspace": store.name, "topic": "Acme"}
+
+    def checked():
+        return http.get("summary", params=where).json()[0]["checked"]
+
+    drawn = http.post("draws", json=where | {"count": 2}).raise_for_status().json()
+    for one in drawn:
+        http.post("checks", json=where | {"key": one["key"], "label": "neutral"}).raise_for_status()
+    assert checked() == 2
+    http.delete("checks", params=where).raise_for_status()
+    assert checked() == 1
+    http.post("corrections", json=where | {"key": drawn[1]["key"], "label": "negative"})
+    rows = http.get("corrections", params={"workspace": store.name}).json()
+    assert {(row["target"], row["label"], row["checked"]) for row in rows} == {
+        ("Acme", "neutral", True),
+        ("Acme", "negative", False),
+    }

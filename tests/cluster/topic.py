@@ -59,5 +59,5 @@ def volumes(store):
     status = store.status()
     names = {0: ALL_POSTS} | {topic.series: topic.name for topic in store.topics.all()}
     found = store.rollups.minutes(status.first, status.newest + 1)
-    rows = zip(found.series.tolist(), found.time.tolist(), found.posts.sum(1).tolist(), strict=True)
+    rows = zip(found.series.tolist(), found.time.tolist(), found.sums.volume.tolist(), strict=True)
     return Counter({(names[series], minute): posts for series, minute, posts in rows})

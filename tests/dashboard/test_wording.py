@@ -4,11 +4,14 @@ from string import Formatter
 from typing import get_args
 from zoneinfo import ZoneInfo
 
+from hypothesis import given
+from hypothesis import strategies as st
+
 import moodvane.dashboard
 from moodvane.analysis.query import read_time
 from moodvane.core.phrases import PHRASES
 from moodvane.core.source_status import SourceState
-from moodvane.dashboard.wording import Wording, percent, signed
+from moodvane.dashboard.wording import Wording, percent, signed, whole_percents
 
 BEIJING = ZoneInfo("Asia/Shanghai")
 ENGLISH, CHINESE = Wording("en", BEIJING), Wording("zh", BEIJING)
@@ -29,6 +32,15 @@ def test_every_phrase_that_is_asked_for_exists():
     asked |= {f"source_{state}" for state in get_args(SourceState)}
     assert len(asked) > 100
     assert asked - PHRASES.keys() == set()
+
+
+@given(st.tuples(*[st.integers(0, 999)] * 3).filter(any))
+def test_rounded_shares_add_up_to_the_rounded_net(counts):
+    shares = [count / sum(counts) for count in counts]
+    rounded = [round(100 * share) for share in whole_percents(shares)]
+    assert sum(rounded) == 100 and min(rounded) >= 0
+    assert rounded[2] - rounded[0] == round(100 * shares[2] - 100 * shares[0])
+    assert all(abs(a - 100 * b) <= 1.5 for a, b in zip(rounded, shares, strict=True))
 
 
 def test_spans_say_no_more_than_they_need():

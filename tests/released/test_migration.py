@@ -1,21 +1,25 @@
 """The migration from format 1 can be killed at any point, and loses nothing that it knew."""
 
 import shutil
-from itertools import count
+from itertools import count, product
 from pathlib import Path
 
 import pytest
 from made_up import in_table, stored
 
+import moodvane
 from moodvane.api.opening import open_store, settings
 from moodvane.cli.main import main
 from moodvane.core.settings.store import StoreSettings
+from moodvane.core.settings.topics import MEASURES
 from moodvane.ingest.archives import Archives
 from moodvane.models import load
 from moodvane.store.embedded.server import embedded_server
+from moodvane.store.forgetting import forget
 from moodvane.store.redis.transaction import Transaction
 from moodvane.store.store import Store, connect
 from moodvane.worker.pipeline import Delivery, Pipeline
+from moodvane.worker.rescoring import rescore
 
 
 class Killed(BaseException):
@@ -80,3 +84,28 @@ def test_its_posts_can_be_scored_again(released_data, released_model, workspace,
         labels = {one.key: one.label for one in posts if one.corrected}
         assert labels == {one.key: one.label for one in corrections} != {}
         assert store.rollups.totals(["*"]).sum() == len(posts) == len(in_table(store))
+
+
+@pytest.mark.parametrize("workspace", ["live", "replay"])
+def test_its_posts_show_as_mood_until_they_are_scored_again(released_data, workspace):
+    with moodvane.open(data_dir=released_data, workspace=workspace) as opened:
+        opened.save_topic("Later", "acme OR bolt")
+        posts = opened.posts(topic="Acme")
+        assert [one["Acme"]["label"] for one in posts.toward] == posts.label.tolist()
+        toward, mood = (opened.summary(topic="Acme", sentiment=m).iloc[0] for m in MEASURES)
+        assert toward.drop("sentiment").equals(mood.drop("sentiment"))
+        assert (toward.personal, posts.genre.notna().sum()) == (0, 0)
+
+        rescore(opened.store, load())
+        assert opened.summary(topic="Acme").net_error[0] < toward.net_error
+        # What release 0.1 had counted is taken out to the last digit.
+        store = opened.store
+        forget(store, [one.id for one in stored(store)])
+        names, status = ["*", "Acme", "Later"], store.status()
+        for step, measure in product((60, 3600, 86400), MEASURES):
+            left = store.rollups.series(
+                names, status.first, status.newest + 1, step, measure=measure
+            )
+            assert not any(
+                one.any() for one in (left.posts, left.sums, left.negativity, left.legacy)
+            )

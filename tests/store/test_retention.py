@@ -48,7 +48,7 @@ def test_by_default_a_table_keeps_every_post_and_redis_alone_a_month(new_store):
 
 def test_a_new_workspace_keeps_its_old_minutes_for_a_month(store):
     fill(store, one_day(0) + one_day(100), kind="live")
-    assert store.rollups.minutes(START, START + DAY).posts.sum() == 20
+    assert store.rollups.minutes(START, START + DAY).sums.posts.sum() == 20
     store.redis.hset(store.key("status"), "created_at", time.time() - 31 * DAY)
     fill(store, [], kind="live")
     assert not store.rollups.series(["*"], START, START + 76_000, 60).tracked.any()
@@ -84,7 +84,7 @@ def test_a_replay_keeps_its_minutes_and_its_posts_up_to_the_cap(
     for day in range(0, 500, 100):
         fill(store, one_day(day))
     assert len(stored(store)) == 70
-    assert store.rollups.minutes(START, START + 500 * DAY).posts.sum() == 100
+    assert store.rollups.minutes(START, START + 500 * DAY).sums.posts.sum() == 100
     oldest = stored(store)[0]
     assert oldest.id == "100-10"
     assert store.posts.get([oldest.key]) == {oldest.key: oldest}

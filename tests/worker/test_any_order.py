@@ -14,7 +14,7 @@ from moodvane.worker.dates import ANCIENT, FUTURE
 
 def minutes(store):
     found = store.rollups.minutes(START - 9000 * DAY, START + 9000 * DAY, [0])
-    return {t - START: n for t, n in zip(found.time.tolist(), found.posts.sum(1), strict=True) if n}
+    return {t - START: n for t, n in zip(found.time.tolist(), found.sums.volume, strict=True) if n}
 
 
 def test_newer_posts_do_not_decide_the_fate_of_older_ones(store, either_place):

@@ -70,7 +70,7 @@ def test_rollups_agree_with_the_stored_posts(store):
             counted = {cell: n for cell, n in np.ndenumerate(series.posts[0]) if n}
             assert counted == Counter(zip(buckets, classes, strict=True))
             distinct = set(zip(buckets, (one.author for one in posts), strict=True))
-            authors = {bucket: n for bucket, n in enumerate(series.authors[0].sum(1)) if n}
+            authors = {bucket: n for bucket, n in enumerate(series.authors[0]) if n}
             assert authors == Counter(bucket for bucket, _ in distinct)
 
 
@@ -187,13 +187,13 @@ def test_floods_are_folded_and_crowds_are_not(store):
     crowd = [post(f"p{n}", 7200 + n, f"acme {w}") for n, w in enumerate(words)]
     fill(store, copies + bot + crowd, TOPICS, batch_size=70)
     series = store.rollups.series(["acme"], START, START + 3 * 3600, 3600)
-    assert series.authors[0].sum(1).tolist() == [300, 1, 300]
+    assert series.authors[0].tolist() == [300, 1, 300]
     assert series.folded[0].sum(1).tolist() == [pytest.approx(1, abs=1)] * 2 + [300]
 
 
 def test_posts_with_no_time_of_day_make_no_midnight_spike(store):
     fill(store, [replace(one, created_at=post(0).created_at, date_only=True) for one in stream(9)])
-    assert store.rollups.minutes(START, START + DAY).folded.sum() == 0
+    assert store.rollups.minutes(START, START + DAY).sums.folded.sum() == 0
     assert store.rollups.series(["*"], START, START + DAY, DAY).folded.sum() > 0
 
 
