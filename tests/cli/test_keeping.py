@@ -216,3 +216,11 @@ def test_run_on_the_real_crawl_gives_what_its_replay_does(moodvane, data):
         assert live.status().counts.accepted == summary["accepted"] > 5000
         assert volumes(live) == volumes(replayed)
         assert {one.key for one in stored(live)} == {one.key for one in stored(replayed)}
+
+
+def test_the_manuals_way_to_read_the_table(moodvane, capsys):
+    moodvane("replay", write("a.jsonl", stream(30)), "--topic", "acme", "--workspace", "live")
+    page = (Path(__file__).parents[2] / "docs" / "storage.md").read_text("utf-8")
+    exec(page.split("```python")[1].split("```")[0], names := {})
+    assert len(names["frame"]) == 30
+    assert "positive" in capsys.readouterr().out

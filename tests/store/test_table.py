@@ -1,6 +1,7 @@
 """The table on disk: what others see in it, and what becomes of it when things go wrong."""
 
 import random
+import shutil
 import sys
 from collections import Counter
 from contextlib import suppress
@@ -241,3 +242,10 @@ def test_a_table_that_cannot_be_used_is_refused_before_any_request(table, said, 
     monkeypatch.setattr("pyarrow.fs.S3FileSystem", None)
     with pytest.raises(TableError, match=said):
         Folder(table).names()
+
+
+def test_a_log_that_was_removed_is_written_anew(store):
+    fill(store, stream(100), batch_size=30)
+    shutil.rmtree(Path(store.folder().address, "_delta_log"))
+    finish(store)
+    assert len(in_table(store)) == 100
