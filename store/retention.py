@@ -55,7 +55,9 @@ def expire(store: Store) -> int:
         cutoff = now - days * DAY
     if (total := sum(block.size for block in blocks)) > most * (1 + SLACK * (not status.finished)):
         cutoff = max(cutoff, _time_after(store, blocks, int(total - most)))
-        store.redis.hset(store.key("status"), "max_posts", int(most))
+        transaction = store.transaction()
+        transaction.put("status", {"max_posts": int(most)})
+        transaction.commit(frees_memory=True)
     for block in blocks:
         if block.first < cutoff:
             expired += _expire_before(store, block, cutoff)

@@ -5,10 +5,10 @@ import os
 import socket
 import threading
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 
 from kafka.errors import RetriableError
-from redis import RedisError
+from redis import OutOfMemoryError, RedisError
 
 from ..core import metrics
 from ..core.config import Config
@@ -63,6 +63,10 @@ def consume(
                 _go_back(feed, "fenced", "the stored position is not the one this batch began at")
             except RedisError as error:
                 _go_back(feed, "redis", explain(error))
+                if isinstance(error, OutOfMemoryError):
+                    # Sealing and expiry make room.
+                    with suppress(RedisError):
+                        pipeline.upkeep.run()
                 stop.wait(RETRY_SECONDS)
             except (TableError, Conflict) as error:
                 _go_back(feed, "table", str(error))

@@ -104,13 +104,9 @@ class Upkeep:
         if not store.folder() or float(taken_at or 0) > time.time() - TURN_SECONDS:
             sealing.merge_small(store, index)
             return
-        waiting, too_long = (
-            [block for block in index if not block.sealed],
-            time.time() - SEAL_SECONDS,
-        )
-        overdue = any(one.written_at < too_long for one in waiting) or any(
-            b.outdated for b in index
-        )
+        waiting = [block for block in index if not block.sealed]
+        oldest = min((block.written_at for block in waiting), default=math.inf)
+        overdue = oldest < time.time() - SEAL_SECONDS or any(block.outdated for block in index)
         if overdue and self._is_due("seal"):
             with self._paced("seal", SEAL_SECONDS):
                 self._seal(everything=True)

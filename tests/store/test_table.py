@@ -26,7 +26,7 @@ from moodvane.store.disk.key_index import KeyIndex
 from moodvane.store.redis.transaction import Transaction
 from moodvane.store.search import Selection
 from moodvane.store.store import Store
-from moodvane.worker.pipeline import Pipeline
+from moodvane.worker.pipeline import Delivery, Pipeline
 
 pytestmark = pytest.mark.usefixtures("small_files")
 
@@ -249,3 +249,17 @@ def test_a_log_that_was_removed_is_written_anew(store):
     shutil.rmtree(Path(store.folder().address, "_delta_log"))
     finish(store)
     assert len(in_table(store)) == 100
+
+
+def test_a_full_redis_is_relieved_by_sealing_and_expiry(new_store):
+    store = new_store(max_posts=80)
+    store.start("replay")
+    pipeline = Pipeline(store, shipped_scorer())
+    pipeline.process([Delivery("test", [post(n, n) for n in range(100)])])
+    store.redis.config_set("maxmemory", 1)
+    try:
+        pipeline.advance(None)
+    finally:
+        store.redis.config_set("maxmemory", 0)
+    assert len(in_table(store)) == 80
+    assert not store.redis.exists(store.key("blocks:data"))
