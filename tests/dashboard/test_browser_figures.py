@@ -46,7 +46,7 @@ def test_a_page_says_its_measure_and_switches_it(page, visit):
 
     page.get_by_role("link", name="Emotion", exact=True).click()
     expect(page.locator("path.bar.fear")).to_be_attached()
-    page.get_by_role("link", name="Media and notices").click()
+    figure(page, "news").get_by_role("link").click()
     expect(figure(page, "posts")).to_have_text("30")
     expect(page.locator(".freshness")).to_contain_text("Genre · Media and notices")
 
