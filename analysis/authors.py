@@ -14,7 +14,7 @@ from .scope import Scope
 
 ROWS_AT_ONCE = 5_000
 # Posts wait until there are this many, or as many as there are authors, and are then added up.
-POSTS_AT_ONCE = 200_000
+POSTS_AT_ONCE = 1_000_000
 
 # How each column of two rows of one author is joined.
 _JOINS = {"author_name": "last", "posts": "sum", **dict.fromkeys(CLASSES, "sum")}
@@ -45,9 +45,14 @@ def author_rows(scope: Scope) -> Iterator[list[AuthorRow]]:
             tables, waiting = [_joined(tables)], 0
     if not tables:
         return
-    order = [("posts", "descending"), ("author", "ascending"), ("platform", "ascending")]
-    for batch in _joined(tables).sort_by(order).to_batches(ROWS_AT_ONCE):
-        values = batch.to_pydict()
+    # Most authors have one post. Their first times part them far quicker than their names would.
+    keys = [
+        ("posts", "descending"),
+        *((name, "ascending") for name in ("first", "author", "platform")),
+    ]
+    order = pc.sort_indices(authors := _joined(tables).combine_chunks(), keys)
+    for at in range(0, len(order), ROWS_AT_ONCE):
+        values = authors.take(order[at : at + ROWS_AT_ONCE]).to_pydict()
         values |= {name: map(scope.local, values[name]) for name in ("first", "last")}
         yield list(map(AuthorRow, *(values[name] for name in AuthorRow.__struct_fields__)))
 

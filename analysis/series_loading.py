@@ -85,7 +85,7 @@ def _read(
 
 def _grain(scope: Scope, edges: Times, topics: int) -> int:
     """The coarsest rollup that fits the edges; failing that, the finest that can be had."""
-    fitting = next(grain for grain in (DAY, HOUR, MINUTE) if not (edges % grain).any())
+    fitting = next((grain for grain in (DAY, HOUR) if not (edges % grain).any()), MINUTE)
     expired = edges[0] < scope.status.minutes_from
     for grain in (MINUTE, HOUR):
         affordable = topics * (edges[-1] - edges[0]) <= MAX_ROLLUPS * grain

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import inspect
 import time
-import warnings
 import weakref
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar, get_args
+from typing import Any, Self, get_args
 
 import msgspec
 from msgspec.structs import replace
@@ -33,48 +31,10 @@ from ..store.redis.notes import Notes
 from ..store.redis.topics import ALL_POSTS
 from ..store.store import Store
 from ..worker.topic_backfill import save_topic
+from .methods import as_dict, as_frame, as_method
 from .scoring import scorer_for
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-P = ParamSpec("P")
-R = TypeVar("R")
-
 MAX_MUTE_MINUTES = 365 * DAY // MINUTE
-
-
-def _method(
-    name: str, answer: Callable[[str, Scope], R], _: Callable[P, WorkspaceQuery]
-) -> Callable[Concatenate[Workspace, P], R]:
-    """A question as a method. The last argument gives type checkers its parameters."""
-
-    def method(self: Workspace, /, *args: P.args, **given: P.kwargs) -> R:
-        if args:
-            raise TypeError(f"{name}() takes keywords, as in {name}({keywords[0].name}=...)")
-        with explained_errors():
-            return answer(name, self.scope(name, given))
-
-    question, Parameter = QUESTIONS[name], inspect.Parameter
-    keywords = [Parameter(one, Parameter.KEYWORD_ONLY, default=None) for one in question.parameters]
-    signature = inspect.Signature([Parameter("self", Parameter.POSITIONAL_ONLY), *keywords])
-    method.__name__, method.__doc__ = name, question.description
-    vars(method)["__signature__"] = signature
-    return method
-
-
-def _table(name: str, scope: Scope) -> pd.DataFrame:
-    from .frames import frame_of
-
-    question = QUESTIONS[name]
-    if warning := question.warning(scope):
-        warnings.warn(warning, stacklevel=3)
-    return frame_of(question.batches(scope), question.row_type, scope.zone.key)
-
-
-def _record(name: str, scope: Scope) -> dict[str, Any]:
-    record: dict[str, Any] = msgspec.to_builtins(QUESTIONS[name].ask(scope))
-    return record
 
 
 class Workspace:
@@ -83,22 +43,22 @@ class Workspace:
     Tables are DataFrames with the columns of the matching export, and records are dicts.
     """
 
-    summary = _method("summary", _table, WorkspaceQuery)
-    series = _method("series", _table, WorkspaceQuery)
-    chart = _method("chart", _table, WorkspaceQuery)
-    report = _method("report", _record, WorkspaceQuery)
-    posts = _method("posts", _table, WorkspaceQuery)
-    search = _method("search", _record, WorkspaceQuery)
-    post = _method("post", _record, WorkspaceQuery)
-    authors = _method("authors", _table, WorkspaceQuery)
-    hashtags = _method("hashtags", _table, WorkspaceQuery)
-    incidents = _method("incidents", _table, WorkspaceQuery)
-    incident = _method("incident", _record, WorkspaceQuery)
-    topics = _method("topics", _table, WorkspaceQuery)
-    notes = _method("notes", _table, WorkspaceQuery)
-    corrections = _method("corrections", _table, WorkspaceQuery)
-    health = _method("health", _record, WorkspaceQuery)
-    workspaces = _method("workspaces", _table, WorkspaceQuery)
+    summary = as_method("summary", as_frame, WorkspaceQuery)
+    series = as_method("series", as_frame, WorkspaceQuery)
+    chart = as_method("chart", as_frame, WorkspaceQuery)
+    report = as_method("report", as_dict, WorkspaceQuery)
+    posts = as_method("posts", as_frame, WorkspaceQuery)
+    search = as_method("search", as_dict, WorkspaceQuery)
+    post = as_method("post", as_dict, WorkspaceQuery)
+    authors = as_method("authors", as_frame, WorkspaceQuery)
+    hashtags = as_method("hashtags", as_frame, WorkspaceQuery)
+    incidents = as_method("incidents", as_frame, WorkspaceQuery)
+    incident = as_method("incident", as_dict, WorkspaceQuery)
+    topics = as_method("topics", as_frame, WorkspaceQuery)
+    notes = as_method("notes", as_frame, WorkspaceQuery)
+    corrections = as_method("corrections", as_frame, WorkspaceQuery)
+    health = as_method("health", as_dict, WorkspaceQuery)
+    workspaces = as_method("workspaces", as_frame, WorkspaceQuery)
 
     def __init__(self, store: Store, config: Config, opened: ExitStack | None = None) -> None:
         """`opened` is closed with the workspace, at the latest when Python exits."""
@@ -254,9 +214,9 @@ class Workspace:
         return self._store
 
     def _alerting(self, topic: str) -> Incidents:
-        """The incidents, once `topic` is known to be one that has them, or a source's name."""
+        """The incidents, once `topic` is known: a topic, a source, or "" for the whole stream."""
         store = self.store
         names = [one.name for one in store.topics.all()] + [one.name for one in store.sources()]
-        if topic not in names:
+        if topic not in ["", *names]:
             raise NotFoundError("topic", f"there is no topic {topic!r}")
         return Incidents(store)

@@ -44,11 +44,6 @@ class StoredPost(ScoredPost, kw_only=True):
     corrected_toward: list[str] = msgspec.field(default_factory=list)
     copy: int
 
-    @property
-    def context(self) -> list[bytes]:
-        keys = [self.parent, self.root, *self.conversation, *self.author_history]
-        return list(dict.fromkeys(filter(None, keys + self.hashtag_history)))
-
 
 def post_columns(posts: Sequence[Post]) -> dict[str, Any]:
     """The columns that come from the posts themselves, apart from "time"."""

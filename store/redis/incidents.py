@@ -27,14 +27,13 @@ class Incidents:
         end: float = math.inf,
         topic: str | None = None,
         only_open: bool = False,
-        limit: int | None = None,
     ) -> list[Incident]:
         """Those that overlap the span, newest first."""
         ids = self._redis.zrangebyscore(
             self._key("incidents:ends"), math.inf if only_open else start, math.inf
         )
         found = [one for one in self.get(ids) if one.opened <= end and topic in (None, one.topic)]
-        return sorted(found, key=lambda one: (one.opened, one.topic), reverse=True)[:limit]
+        return sorted(found, key=lambda one: (one.opened, one.topic), reverse=True)
 
     def get(self, ids: Sequence[bytes | str]) -> list[Incident]:
         stored = self._space.fetch("incidents", ids)

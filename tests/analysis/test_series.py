@@ -37,6 +37,7 @@ def posts_at(times, text="acme is great"):
         "from=2026-02-20T01:07&to=2026-03-02T09:53",
         "from=2016-01-01&to=2030-01-01",
         "zone=Asia/Kolkata&from=2026-03-01&to=2026-03-02T14:45",
+        "zone=Africa/Monrovia&from=1971-01-01&to=2030-01-01",
         "platform=weibo",
         "language=en",
     ],

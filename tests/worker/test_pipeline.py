@@ -41,7 +41,19 @@ def test_batch_size_changes_no_label_context_or_rollup(new_store):
     for size in (1, 7, 2000):
         store = new_store()
         fill(store, posts + posts[:20], TOPICS, batch_size=size)
-        scored = [(one.id, one.label, one.context, one.topics) for one in stored(store)]
+        scored = [
+            (
+                one.id,
+                one.label,
+                one.root,
+                one.parent,
+                one.conversation,
+                one.author_history,
+                one.hashtag_history,
+                one.topics,
+            )
+            for one in stored(store)
+        ]
         results.append((store.status().counts, scored, rollups(store)))
     assert results[0] == results[1] == results[2]
     assert results[0][0] == Counts(read=320, accepted=300, duplicate=20)
