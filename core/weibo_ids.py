@@ -6,7 +6,7 @@ From the right, each four base-62 digits of the short id stand for seven decimal
 import string
 
 _DIGITS = string.digits + string.ascii_lowercase + string.ascii_uppercase
-_VALUES = {digit: value for value, digit in enumerate(_DIGITS)}
+_VALUES = bytes.maketrans(_DIGITS.encode(), bytes(range(62)))
 _GROUP = 10**7
 # The ids that hold their time, which Weibo has issued since 2011.
 TIMED_IDS = range(33 * 10**14, 62 * 10**14)
@@ -16,14 +16,11 @@ def numeric_id(short: str) -> str:
     """The numeric id for a short one, or "" if this is no short id."""
     if len(short) != 9 or not (short.isascii() and short.isalnum()):
         return ""
-    number = 0
-    for group in (short[0], short[1:5], short[5:]):
-        value = 0
-        for digit in group:
-            value = value * 62 + _VALUES[digit]
-        if value >= _GROUP:
-            return ""
-        number = number * _GROUP + value
+    head, a, b, c, d, e, f, g, h = short.encode().translate(_VALUES)
+    middle, last = ((a * 62 + b) * 62 + c) * 62 + d, ((e * 62 + f) * 62 + g) * 62 + h
+    if middle >= _GROUP or last >= _GROUP:
+        return ""
+    number = (head * _GROUP + middle) * _GROUP + last
     return str(number) if number in TIMED_IDS else ""
 
 

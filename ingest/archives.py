@@ -26,7 +26,7 @@ from .notes import notes
 from .options import ReadOptions
 from .reading import Findings, ReadState
 from .sorting import Sorter
-from .threads import with_roots
+from .threads import Roots
 
 Progress = Callable[[int], object]
 
@@ -100,7 +100,7 @@ class Archives:
         return digest.hexdigest()
 
     def batches(self, progress: Progress | None = None) -> Iterator[Batch]:
-        """Every row, in file order. `progress` is given the bytes read since its last call."""
+        """Reads every row, in file order. `progress` gets the bytes read since its last call."""
         self.findings, claims = [], Claims()
         for one in self._inputs:
             with one.open() as file:
@@ -153,14 +153,14 @@ class Archives:
     def in_time_order(
         self, size: int = 2_000, skip: int = 0, progress: Progress | None = None
     ) -> Iterator[Batch]:
-        """First the rejected and ignored rows, then the posts but for the first `skip`."""
+        """Gives the rejected and ignored rows, then the sorted posts but for the first `skip`."""
         with Sorter() as sorter:
             for batch in self.batches(progress):
                 sorter.add(batch.posts)
                 if batch.rejected or batch.ignored:
                     yield Batch(rejected=batch.rejected, ignored=batch.ignored)
             self.total = sorter.total
-            posts = islice(with_roots(sorter.posts()), skip, None)
+            posts = islice(map(Roots().fill_in, sorter.posts()), skip, None)
             while some := _take(posts, size):
                 yield Batch(some)
 

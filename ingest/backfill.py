@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 
 class Published(Struct):
-    """read = published + rejected + ignored. Duplicates are for the workers to find."""
+    """Counts what became of the rows. Duplicates are for the workers to find."""
 
     read: int = 0
     published: int = 0

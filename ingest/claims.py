@@ -18,10 +18,10 @@ _ID, _CONTENT = "id ", "content "
 
 
 class Claims:
-    """Which post first came under each doubtful id, and when each id-less one was first seen."""
+    """Remembers which post first came under each doubtful id, and when each id-less one did."""
 
     def __init__(self, saved: Mapping[str, str] | None = None) -> None:
-        """Given what was `saved`, it goes on from there, and notes what there is to save."""
+        """Goes on from what was `saved`, if that is given, and then notes what there is to save."""
         entries = (saved or {}).items()
         self._ids = {key: value for key, value in entries if key.startswith(_ID)}
         self._contents = OrderedDict(entry for entry in entries if entry[0].startswith(_CONTENT))

@@ -21,7 +21,7 @@ _BLOCK = 1 << 19
 
 
 def file_batches(opened: Opened, reading: ReadState) -> Iterator[Batch]:
-    """Raises if the file has rows, and not one is a post or a notice."""
+    """Reads a file. Raises if it has rows, and not one is a post or a notice."""
     understood, first = False, None
     for batch in read_as_it_stands(opened, reading):
         understood = understood or bool(batch.posts or batch.ignored)
@@ -35,6 +35,7 @@ def file_batches(opened: Opened, reading: ReadState) -> Iterator[Batch]:
 
 
 def read_as_it_stands(opened: Opened, reading: ReadState) -> Iterator[Batch]:
+    """Reads a file in whichever format its content shows, even if it is half written."""
     findings = reading.findings
     if opened.kind == "workbook":
         findings.saw("workbook")
@@ -86,7 +87,7 @@ def _read(text: TextIO, reading: ReadState, size: int) -> str:
 
 
 def _blocks(text: TextIO, reading: ReadState) -> Iterator[str]:
-    """Whole lines. Of one that is too long, only enough is kept to show that it is."""
+    """Reads blocks of whole lines. Of one too long, only enough is kept to show that it is."""
     while block := _read(text, reading, _BLOCK):
         rest = text.readline(MAX_RECORD_BYTES + 1)
         reading.findings.damaged_characters += rest.count("\ufffd")

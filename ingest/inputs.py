@@ -39,7 +39,7 @@ _COMPRESSIONS: dict[bytes, Any] = {
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 # Of the scripts in X's account archive, only these hold the owner's public posts.
 _DATA_FILE = re.compile(
-    r"(?:.*\.(?:csv|tsv|txt|jsonl?|ndjson|jl|xls[xmb]?|ods|parquet|zip|tar|tgz|gz|bz2|xz|zst)"
+    r"(?:.*\.(?:csv|tsv|txt|jsonl?|ndjson|jl|har|xls[xmb]?|ods|parquet|zip|tar|tgz|gz|bz2|xz|zst)"
     r"|tweets?(?:-part\d+)?\.js|[^.]+)(?:\.\d+)?",
     re.IGNORECASE,
 )

@@ -51,6 +51,7 @@ class JsonReader:
         self._reading = reading
         # What --map and labels ask for is found only by name.
         self._formats = () if reading.options.mapping or reading.labelled else _FORMATS
+        self._searching = not (reading.labelled or "text" in reading.options.mapping)
         # The format of the last record. The next is probably the same, and so needs no dict.
         self._expected: Format | None = None
         self._flat = FlatRecords(reading, self._sample)
@@ -123,10 +124,10 @@ class JsonReader:
         return rejected
 
     def _add_value(self, value: Any, text: str, batch: Batch) -> Iterator[tuple[str, str]]:
-        """`text` is the value as it was written, or empty for one within a page."""
+        """Adds the posts in a value. `text` is how it was written, or empty within a page."""
         if isinstance(value, dict) and (posts := self._typed(value, text)) is not None:
             yield from self._accept(posts, text, batch)
-        elif self._formats and may_hold_captures(text) and (found := list(captures(value))):
+        elif self._searching and may_hold_captures(text) and (found := list(captures(value))):
             yield from self._add_captures(found, text, batch)
         elif (inner := self._nesting.contents(value)) is not None:
             batch.ignored += not inner
@@ -140,14 +141,18 @@ class JsonReader:
     def _add_captures(
         self, found: list[Capture], text: str, batch: Batch
     ) -> Iterator[tuple[str, str]]:
-        posts = []
+        posts, damaged = [], set()
         for name, read in found:
             self._reading.findings.saw(name)
             try:
-                posts += read() or []
+                some = read()
             except msgspec.ValidationError:
-                yield f"not as {name} gives a post", text
-        yield from self._accept(posts, text, batch)
+                some = None
+            if some is None:
+                damaged.add(name)
+            posts += some or []
+        yield from ((f"holds a damaged post of {name}", text) for name in sorted(damaged))
+        yield from self._accept(posts, text, batch) if posts or not damaged else ()
 
     def _add_flat(
         self, value: dict[str, Any], text: str, batch: Batch

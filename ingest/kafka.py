@@ -71,7 +71,7 @@ def ensure_topic(settings: KafkaSettings, topic: str) -> str:
 
 
 def count_partitions(settings: KafkaSettings, topic: str) -> int:
-    """0 if there is no such topic."""
+    """Counts a topic's partitions: 0 if there is no such topic."""
     with _admin(settings) as admin:
         (found,) = admin.describe_topics([topic])
         if found["error_code"] not in (0, UnknownTopicOrPartitionError.errno):

@@ -10,7 +10,7 @@ DateOrder = Literal["", "dmy", "mdy", "ymd"]
 
 
 class ReadOptions(Struct, frozen=True):
-    """Whatever is left empty is worked out from each file."""
+    """How to read files. Whatever is left empty is worked out from each file."""
 
     # From a field, such as "text", to the column that holds it.
     mapping: dict[str, str] = {}

@@ -21,7 +21,7 @@ WARN_SECONDS = 10
 
 
 class Publisher:
-    """One JSON post a record, keyed by its identity, so that copies meet at one worker."""
+    """Publishes one JSON post a record, keyed by its identity, so copies meet at one worker."""
 
     def __init__(self, settings: KafkaSettings, topic: str) -> None:
         self.settings, self.topic = settings, topic
@@ -38,7 +38,7 @@ class Publisher:
             )
 
     def publish(self, posts: Sequence[Post]) -> None:
-        """Returns once Kafka has them all. While the broker is down, it waits."""
+        """Sends the posts, and returns once Kafka has them all. While it is down, this waits."""
         with explained(self.settings):
             for start in range(0, len(posts), MAX_IN_FLIGHT):
                 self._send(posts[start : start + MAX_IN_FLIGHT])

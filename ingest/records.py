@@ -14,14 +14,14 @@ from .reading import Findings, ReadState
 
 
 class RecordDecoder:
-    """Each record is read alike whatever came before it, so that all workers agree."""
+    """Decodes each record alike whatever came before it, so that all workers agree."""
 
     def __init__(self, options: ReadOptions | None = None, need_time: bool = True) -> None:
         self._reading = ReadState(options or ReadOptions(), Findings(""), need_time)
         self._reader = JsonReader(self._reading)
 
     def decode(self, value: bytes | str | dict[str, Any] | list[Any], place: str = "") -> Batch:
-        """Whatever can't be read is rejected, never raised."""
+        """Reads one record. Whatever can't be read is rejected, never raised."""
         try:
             value = value if isinstance(value, bytes | str) else json.dumps(value)
         except RecursionError:

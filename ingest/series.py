@@ -32,7 +32,7 @@ _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
 
 
 class CountSeries(NamedTuple):
-    """In order of time. A row with no value is left out."""
+    """Counts in order of time. A row with no value is left out."""
 
     times: list[float]
     values: list[float]
@@ -41,7 +41,7 @@ class CountSeries(NamedTuple):
 
 
 def read_series(path: Path, options: ReadOptions | None = None) -> CountSeries | None:
-    """None if the file is no series, as when it holds posts."""
+    """Reads a file of counts. Gives None if it is no series, as when it holds posts."""
     options = options or ReadOptions()
     with path.open("rb") as file, suppress(NotPosts):
         try:

@@ -70,7 +70,7 @@ def _whole(file: BinaryIO, reading: ReadState, finished: bool) -> Iterator[Step]
 
 
 def _follower(file: BinaryIO, reading: ReadState) -> "_Follower | None":
-    """None unless the file is plain text whose lines end in one byte."""
+    """A follower for the file, or None unless it is plain text whose lines end in one byte."""
     opened = next(open_all("", file), None)
     head = os.pread(file.fileno(), 16, 0)
     if not opened or opened.kind != "text" or not opened.head.startswith(head):

@@ -17,7 +17,7 @@ class DemoSource:
     platform = PLATFORM
 
     def check(self) -> None:
-        """It needs nothing."""
+        """Checks nothing, since the demo needs nothing."""
 
     def read(self, cursor: str, clock: Clock) -> Iterator[Update]:
         now = clock.now()

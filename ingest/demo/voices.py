@@ -28,7 +28,7 @@ class Voice:
     slots: dict[str, list[list[str]]]
 
     def author(self, random: Random) -> int:
-        """Low numbers are the regulars."""
+        """Picks an author. Low numbers are the regulars."""
         return int(AUTHORS * random.random() ** 2)
 
     def write(self, random: Random, author: int, role: Role) -> str:

@@ -15,8 +15,8 @@ NAME = "Bluesky API"
 
 
 def is_post(view: Any) -> bool:
-    text = dig(view, "record", "text") if dig(view, "record") else dig(view, "value", "text")
-    return isinstance(text, str) and f"/{COLLECTION}/" in str(view.get("uri"))
+    record = dig(view, "record") or dig(view, "value")
+    return isinstance(record, dict) and f"/{COLLECTION}/" in str(view.get("uri"))
 
 
 def item_posts(item: dict[str, Any]) -> list[Post]:
@@ -43,7 +43,7 @@ def posts(view: dict[str, Any]) -> list[Post]:
 def _post(view: dict[str, Any]) -> Post:
     record = view.get("record") or view["value"]
     record = record | {"createdAt": _either(record, "createdAt", "created_at") or ""}
-    post = from_record(view["uri"], msgspec.convert(record, Record), _time(view))
+    post = from_record(str(view["uri"]), msgspec.convert(record, Record), _time(view))
     post.author_name = _handle(view.get("author"))
     post.likes, post.reposts, post.replies = (
         count(str(_either(view, f"{name}Count", f"{name}_count")))
@@ -56,8 +56,8 @@ def _post(view: dict[str, Any]) -> Post:
 
 
 def _original(view: dict[str, Any]) -> Original:
-    text, uri = (view.get("record") or view["value"])["text"], view["uri"]
-    return Original(text, uri, author_of(uri), _handle(view.get("author")))
+    text, uri = (view.get("record") or view["value"]).get("text"), str(view["uri"])
+    return Original(str(text or ""), uri, author_of(uri), _handle(view.get("author")))
 
 
 def _handle(profile: Any) -> str:

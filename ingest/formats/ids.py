@@ -9,6 +9,7 @@ from ...core.weibo_ids import numeric_id
 
 _MISSING = frozenset(["", "nan", "none", "null", "na", "n/a", "<na>", "#n/a", "\\n", "-1", "无"])
 _EXPONENT = re.compile(r"\d(?:[.,](\d{1,20})[eE]\+?|[eE]\+)(\d{1,2})")
+_GROUPED = re.compile(r"\d{1,3}([,.'\s])\d{3}(?:\1\d{3})+")
 _LINK = re.compile(r"(?:/status(?:es)?|/detail|weibo\.c(?:om|n)/(?:\d+|comment|repost))/(\w+)")
 _AUTHOR_IN_LINK = re.compile(r"(?:twitter|[/.]x)\.com/(?:#!/)?(?!i/)(\w+)/status|weibo\.com/(\d+)/")
 # rtweet puts an x before each id, and Reddit the kind of thing that it names.
@@ -37,6 +38,8 @@ def clean_id(text: str) -> str | None:
         return ""
     if prefix := _PREFIX.match(text):
         return text[prefix.end() :]
+    if grouped := _GROUPED.fullmatch(text):
+        return text.replace(grouped[1], "")
     if text.endswith(".0") and text[:-2].isdecimal() and len(text) < 30:
         number = int(text[:-2])
         return None if number > _EXACT_FLOATS and float(number) == number else text[:-2]
@@ -68,8 +71,9 @@ def author_in_link(link: str) -> str:
 def use_numeric_ids(post: Post) -> None:
     """Replaces a Weibo post's short ids, so that it is one post under either spelling."""
     if post.platform == "weibo":
-        post.id, post.parent_id = _numeric(post.id, post), _numeric(post.parent_id, post)
-        post.conversation_id = _numeric(post.conversation_id, post)
+        post.id = _numeric(post.id, post)
+        post.parent_id = post.parent_id and _numeric(post.parent_id, post)
+        post.conversation_id = post.conversation_id and _numeric(post.conversation_id, post)
         if post.original:
             post.original.id = _numeric(post.original.id, post)
 

@@ -18,7 +18,8 @@ CARRIED = ("retweeted_status_result", "quoted_status_result", "quotedRefResult")
 
 
 def is_tweet(record: dict[str, Any]) -> bool:
-    return isinstance(dig(record, "legacy", "full_text"), str)
+    legacy = record.get("legacy")
+    return isinstance(legacy, dict) and ("full_text" in legacy or "conversation_id_str" in legacy)
 
 
 def posts(record: dict[str, Any]) -> list[Post] | None:
@@ -58,6 +59,10 @@ def _as_v1(record: dict[str, Any]) -> dict[str, Any]:
     }
     if text := dig(record, "note_tweet", "note_tweet_results", "result", "text"):
         tweet["extended_tweet"] = {"full_text": text}
+    elif article := dig(record, "article", "article_results", "result"):
+        # The tweet itself is only a link to the article.
+        parts = (dig(article, "title"), dig(article, "preview_text"), tweet.get("full_text"))
+        tweet["extended_tweet"] = {"full_text": "\n".join(map(str, filter(None, parts)))}
     versions = dig(record, "edit_control", "edit_tweet_ids")
     first = versions[0] if versions and isinstance(versions, list) else None
     if first := dig(record, "edit_control", "initial_tweet_id") or first:

@@ -29,7 +29,7 @@ class EditHistory(Struct, gc=False):
 
 
 class Entities(Struct, gc=False):
-    """Only its presence matters."""
+    """A tweet's links and tags, of which only the presence matters."""
 
 
 class Tweet(Struct, gc=False):

@@ -35,7 +35,7 @@ class _Event(msgspec.Struct):
 
 
 class BlueskySource:
-    """Its cursor is the time of the last event, in microseconds."""
+    """Reads the posts of Jetstream. Its cursor is the time of the last event, in microseconds."""
 
     name = platform = "bluesky"
 
@@ -43,7 +43,7 @@ class BlueskySource:
         self._settings, self._topics = settings, topics
 
     def check(self) -> None:
-        """It needs nothing."""
+        """Checks nothing, since Jetstream needs no key."""
 
     def read(self, cursor: str, clock: Clock) -> Iterator[Update]:
         decoder, refresh_at = RecordDecoder(), 0.0

@@ -10,7 +10,7 @@ from .x import XSource
 
 
 def configured_sources(settings: SourceSettings, topics: CurrentTopics) -> list[Source]:
-    """`topics` is asked again and again, from other threads, so that edits take effect."""
+    """Makes the sources. They call `topics` again and again, so that edits take effect."""
     if len({entry.path for entry in settings.files}) < len(settings.files):
         raise MoodvaneError("two [[sources.files]] have the same path: remove one")
     sources: list[Source] = [FileSource(entry) for entry in settings.files]

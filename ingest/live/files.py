@@ -21,6 +21,7 @@ from ..notes import notes
 from ..options import ReadOptions
 from ..reading import Findings, ReadState
 from ..tail import Position, read_growing
+from ..threads import Roots
 from .source import Clock, Interrupted, SourceFailed, Update
 
 log = logging.getLogger(__name__)
@@ -57,6 +58,7 @@ class FileSource:
     def __init__(self, settings: FileSettings) -> None:
         self.name, self.platform = f"files:{settings.path}", settings.platform
         self._path, self._poll_seconds = Path(settings.path).expanduser(), settings.poll_seconds
+        self._roots = Roots()
         self._noted: set[str] = set()
         self._options = ReadOptions(
             mapping=settings.map,
@@ -92,6 +94,7 @@ class FileSource:
             # In the order in which `replay` reads them, so that the same rows keep their ids.
             for inode, (path, stat) in found.items():
                 for batch in self._new_rows(path, stat, marks[inode], claims, clock.now()):
+                    batch.posts = list(map(self._roots.fill_in, batch.posts))
                     changed = _parts({inode: marks[inode]}) | claims.unsaved()
                     yield Update(batch, cursor_parts=changed)
             yield Update(cursor_parts=gone)
@@ -113,7 +116,7 @@ class FileSource:
     def _new_rows(
         self, path: Path, stat: os.stat_result, mark: _Mark, claims: Claims, now: float
     ) -> Iterator[Batch]:
-        """Gives a batch, if only an empty one, each time that it has changed the mark."""
+        """Reads a file's new rows. Each change to the mark gives a batch, if only an empty one."""
         version = (stat.st_size, stat.st_mtime_ns)
         finished = now - stat.st_mtime > FINISHED_SECONDS
         if mark.path != str(path):
@@ -171,7 +174,7 @@ def _by_inode(paths: Iterable[Path]) -> Found:
 
 
 def _digest(path: Path, mark: _Mark) -> int:
-    """Of both ends of the part that has been read."""
+    """Hashes both ends of the part of a file that has been read."""
     length = min(mark.offset, SAMPLE_BYTES)
     try:
         with path.open("rb") as file:

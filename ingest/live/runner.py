@@ -55,7 +55,7 @@ def run_sources(
     stop: threading.Event,
     clock: Clock | None = None,
 ) -> None:
-    """Runs until `stop` is set or every source has failed.
+    """Feeds the sources to the sink, until `stop` is set or every source has failed.
 
     The sink is called on this thread, and must return only once its batch is safe.
     """
@@ -163,7 +163,7 @@ def _apply(changed: dict[str, str], parts: dict[str, str]) -> None:
 
 
 def _take(reports: Queue[_Report]) -> tuple[Batch, list[_Report]]:
-    """Whatever arrives within a moment, as one batch: a commit costs far more than a post."""
+    """Joins whatever arrives within a moment into one batch: a commit costs more than a post."""
     batch, taken = Batch(), []
     deadline = time.monotonic() + LINGER_SECONDS
     with suppress(Empty):

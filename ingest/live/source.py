@@ -39,7 +39,7 @@ class Interrupted(Exception):
 
 
 class SourceFailed(MoodvaneError):
-    """Trying again can't help, as with bad credentials."""
+    """A failure that trying again can't mend, as with bad credentials."""
 
 
 class Stopped(Exception):

@@ -21,7 +21,7 @@ _KINDS = {"repost": "is:retweet", "reply": "is:reply", "quote": "is:quote"}
 
 
 def rules_for(query: str) -> list[str]:
-    """No rules where X has no way to ask, as for `NOT spam` or `lang:en`."""
+    """The rules that fetch a query. There are none for `NOT spam` or `lang:en`."""
     tree = parse_stored(query)
     rule = _rule(tree, negated=False) if _can_stand_alone(tree) else None
     if rule and len(rule) <= MAX_RULE_LENGTH:
@@ -43,13 +43,13 @@ def pack(rules: Iterable[str]) -> list[str]:
 
 
 def _can_stand_alone(query: Query) -> bool:
-    """X refuses a rule that could match with nothing but exclusions and languages."""
+    """Whether X takes this as a rule: it refuses one of only exclusions and languages."""
     terms = required_terms(query, _STANDALONE)
     return terms is not None and all(map(_term, terms))
 
 
 def _rule(query: Query, negated: bool) -> str | None:
-    """None leaves the part out, which only ever widens the rule."""
+    """The rule for part of a query. None leaves it out, which only ever widens the rule."""
     if isinstance(query, Not):
         return _rule(query.part, not negated)
     if isinstance(query, Term):

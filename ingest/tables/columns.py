@@ -56,13 +56,14 @@ def candidates(columns: Sequence[str], mapping: dict[str, str]) -> dict[str, lis
         if index is not None or not column:
             mapped = {other: at for other, at in mapped.items() if at is None or at != index}
             mapped[field_named(field)] = index
-    titled = not set(NAMES["title"]).isdisjoint(names)
+    titled = all(field in mapped or set(NAMES[field]) & set(names) for field in ("title", "time"))
+    no_text = () if titled else (*DESCRIPTION_NAMES, "title")
     ranked = sorted(
         (rank, index, field)
         for index, name in enumerate(names)
         for field, rank in SUITS.get(name, ())
         if index not in mapped.values() and field not in mapped
-        if titled or name not in DESCRIPTION_NAMES
+        if field != "text" or name not in no_text
     )
     found = {field: [index] for field, index in mapped.items() if index is not None}
     for _, index, field in ranked:
@@ -77,7 +78,7 @@ def choose(columns: Row, sample: list[Row], mapping: dict[str, str]) -> dict[str
     for field in filter(options.__contains__, NAMES):
         free = [index for index in options[field] if index not in chosen.values()]
         if field == "text" and field not in mapped:
-            free = [index for index in free if not _are_counts(sample, index)]
+            free = [index for index in free if not are_counts(sample, index)]
             # A title is the text only where there is no column for a body.
             free = [index for index in free if simple(columns[index]) != "title"] or free
         if field == "id" and field not in mapped and "text" in chosen:
@@ -90,14 +91,14 @@ def choose(columns: Row, sample: list[Row], mapping: dict[str, str]) -> dict[str
     return chosen
 
 
-def _are_counts(sample: list[Row], index: int) -> bool:
+def are_counts(sample: list[Row], index: int) -> bool:
     """A column called 评论 or "tweets" may hold texts, or how many there are."""
     cells = [row[index].strip() for row in sample[:100] if row[index].strip()]
     return len(cells) > 2 and all(map(str.isdigit, cells))
 
 
 def _id_columns(columns: Row, sample: list[Row], indexes: list[int], text: int) -> list[int]:
-    """Those that can be the rows' own ids, and not the id of a post that several comment on."""
+    """The columns that can be the rows' own ids, and not that of a post they comment on."""
 
     def distinctness(index: int) -> float:
         cells = ((clean_id(row[index]), row[text][:20]) for row in sample[:200])

@@ -47,7 +47,7 @@ def _loosely(line: str, separator: str, width: int) -> Row:
 def delimited_rows(
     name: str, lines: Iterable[str], separator: str, width: int = 0
 ) -> Iterator[Numbered]:
-    """`width` is how many cells to expect, until rows show it."""
+    """Cuts lines into numbered rows. `width` is how many cells to expect, until rows show it."""
     source = iter(lines)
     again = deque(islice(source, 1))  # and later, lines that a stray quote took in
     held: list[str] = []  # the lines of the row being read

@@ -40,6 +40,8 @@ class Trial(Struct):
     gaps: list[tuple[str, float]] = []
     with_ids: int = 0
     problem: str = ""
+    # The problem, if it is that no date shows whether the day or the month comes first.
+    unclear: str = ""
 
     @property
     def merit(self) -> tuple[int, int, int, int]:
@@ -66,7 +68,7 @@ def _try(timing: Timing, sample: list[Row]) -> Trial:
     return trial
 
 
-def _best_order(timing: Timing, sample: list[Row], needed: bool) -> Trial:
+def _best_order(timing: Timing, sample: list[Row]) -> Trial:
     """Tries each order of day, month and year, if the dates leave it open."""
     spread = sample[:: len(sample) // _TRIED + 1]
     trial = _try(timing, spread)
@@ -78,9 +80,12 @@ def _best_order(timing: Timing, sample: list[Row], needed: bool) -> Trial:
     if sum(other.merit == best.merit for other in trials) == 1:
         return _try(best.timing, spread)
     problem = _try(timing, dates).problem
-    if needed and "--date-order" in problem:
-        raise UnclearDates(f"{problem} dmy, mdy or ymd")
+    trial.unclear = problem if "--date-order" in problem else ""
     return trial
+
+
+def _has_clocks(trial: Trial) -> bool:
+    return not any(stamp.date_only for stamp in trial.stamps)
 
 
 def _order_matters(text: str) -> bool:
@@ -129,16 +134,20 @@ def _base(fields: dict[str, int], chinese: bool, reading: ReadState) -> Timing:
 def detect_times(
     columns: Row, sample: list[Row], fields: dict[str, int], platform: str, reading: ReadState
 ) -> tuple[Timing, str]:
-    """How to read the times, and the platform: the given one, or the one that issued the ids."""
+    """Works out how to read the times, and the platform: the given one, or that of the ids."""
     texts = [row[fields["text"]] for row in sample[:_TRIED] if row[fields["text"]]]
     chinese = _CHINESE.match("".join(columns)) or (
         not platform and 2 * sum(bool(_CHINESE.match(text)) for text in texts) > len(texts)
     )
     base = _base(fields, platform in _CHINESE_PLATFORMS or bool(chinese), reading)
     choices, named = _time_columns(columns, sample, fields, reading)
-    trials = [
-        _best_order(replace(base, columns=choice), sample, reading.need_time) for choice in choices
-    ]
+    trials = [_best_order(replace(base, columns=choice), sample) for choice in choices]
+    # Unclear dates don't matter where another column gives every time.
+    unclear = next((trial.unclear for trial in trials if trial.unclear), "")
+    clear = (trial for trial in trials if trial.stamps and not (trial.unclear or trial.problem))
+    if unclear and reading.need_time and not (named and any(map(_has_clocks, clear))):
+        raise UnclearDates(f"{unclear} dmy, mdy or ymd")
+    trials = [trial for trial in trials if not (trial.unclear and reading.need_time)]
     if not named:
         trials = _sole_dates(trials, columns, sample, reading)
     trial = max(trials, key=lambda trial: trial.merit, default=Trial(base))
@@ -163,7 +172,7 @@ def detect_times(
 def _sole_dates(
     trials: list[Trial], columns: Row, sample: list[Row], reading: ReadState
 ) -> list[Trial]:
-    """Among columns with unknown names, only a sole column of dates is taken for the time."""
+    """Keeps the trials of a sole column of dates, among columns with unknown names."""
     rows = len(sample[:: len(sample) // _TRIED + 1])
     dated = [t for t in trials if 2 * len(t.stamps) > rows or "--crawled-at" in t.problem]
     dated = [t for t in dated if t.gaps and t.merit[2] == len(t.stamps)] or dated

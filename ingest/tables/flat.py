@@ -58,11 +58,12 @@ class FlatRecords:
         if versioned:
             _refuse_other_versions(record)
         layout = reader.layout
-        worded = (layout.fields["text"], layout.texts.title, *layout.texts.others)
-        if not any(
-            isinstance(record.get(columns[at]), str | int | float) for at in worded if at >= 0
-        ):
-            raise RowError("no text")
+        if type(text := record.get(columns[layout.fields["text"]])) is not str:
+            others = (columns[at] for at in (layout.texts.title, *layout.texts.others) if at >= 0)
+            if not any(
+                type(cell) in (str, int, float) for cell in (text, *map(record.get, others))
+            ):
+                raise RowError("no text")
         cells = [""] * (len(columns) + 1)
         for index in layout.read:
             value = record.get(columns[index])

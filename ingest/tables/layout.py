@@ -8,7 +8,17 @@ from ..batch import NoText, NotPosts, RowError
 from ..formats.ids import clean_id
 from ..notes import map_option
 from ..reading import ReadState
-from .columns import Row, are_comments, candidates, choose, describe, field_named, find, wordiest
+from .columns import (
+    Row,
+    are_comments,
+    are_counts,
+    candidates,
+    choose,
+    describe,
+    field_named,
+    find,
+    wordiest,
+)
 from .detect_times import detect_times
 from .dialects import DIALECT_NAMES, TWARC_CSV, Dialect
 from .identity import Identity
@@ -47,10 +57,13 @@ class Layout:
         # Rows that name a post beside their own id are comments on it.
         under = simple(columns[fields["conversation_id"]]) if "conversation_id" in fields else ""
         self.are_comments = are_comments(columns) or (under in POST_ID_NAMES and "id" in fields)
+        self.has_parents = any(clean_id(row[fields.get("parent_id", -1)]) for row in sample)
 
         free = [index for index in range(len(columns)) if index not in fields.values()]
         named = candidates(columns, mapping)["text"]
-        others = [] if "text" in fixed else [index for index in named if index in free]
+        others = (
+            [] if "text" in fixed else [i for i in named if i in free and not are_counts(sample, i)]
+        )
         unknown_names = [i for i in free if simple(columns[i]) not in DIALECT_NAMES]
         unused = [] if "text" in fixed else unknown_names
         self.texts = TextColumns(sample, fields, others, unused, escaped=dialect is TWARC_CSV)
@@ -71,7 +84,7 @@ class Layout:
     def _find_times_and_id(
         self, columns: Row, sample: list[Row], unknown: UnknownColumns, reading: ReadState
     ) -> None:
-        """Times show which column holds the ids, and ids settle what the times leave open."""
+        """Finds the times, which show the column of ids, which settles what they leave open."""
 
         def detect() -> None:
             platform = self.dialect.platform or reading.options.platform
@@ -116,8 +129,9 @@ class Layout:
 
     def _content(self, row: Row) -> str:
         """The day, author and text, by which two rows with one doubtful id are compared."""
-        cells = (row[self.fields.get(field, -1)].strip() for field in ("author", "title", "text"))
-        return "\0".join([str((self._seconds(row) or 0) // DAY), *cells])
+        author, text = row[self.fields.get("author", -1)], row[self.fields["text"]]
+        day = (self._seconds(row) or 0) // DAY
+        return f"{day}\0{author.strip()}\0{row[self.texts.title]}\0{text.strip()}"
 
 
 def platform_named(name: str) -> str:

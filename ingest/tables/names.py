@@ -30,31 +30,34 @@ _USER_NAME = "user.screen_name user.username author.username screen_name usernam
 # For each field, the best name comes first.
 _NAMES = {
     "text": f"""{_COMMENT_TEXT} {_LONG_TEXT} rawContent text tweet_text post_text status_text
-        record.text tweet_content post_content content content_text {_POST_TEXT} 正文 内容 文本
-        文本内容 发布内容 评论 tweet body selftext message comment review review_text sentence
-        text_a sentiment_text original_tweet textOriginal textDisplay caption caption.text tweets
-        post headline spans 句子 desc description 描述 title""",
+        record.text legacy.full_text note_tweet.note_tweet_results.result.text tweet_content
+        post_content content content_text {_POST_TEXT} 正文 内容 文本 文本内容 发布内容 评论 tweet
+        body selftext message comment review review_text sentence text_a sentiment_text
+        original_tweet textOriginal textDisplay caption caption.text tweets post headline spans 句子
+        desc description 描述 title""",
     "title": "title subject post_title review_title 标题 帖子标题 笔记标题 视频标题",
-    "id": f"{_COMMENT_ID} id_str idstr mid {_POST_ID} id ids uri cid post_uri {_HOST_ID}",
+    "id": f"{_COMMENT_ID} id_str idstr rest_id mid {_POST_ID} id ids uri cid post_uri {_HOST_ID}",
     "time": """create_date_time full_created_at 完整日期 评论时间 created_at record.created_at
         发布时间 微博发布时间 发表时间 发帖时间 创建时间 tweet_created_at tweet_created published_at
         publish_time posted_at post_time post_date created_utc created created_time create_time
-        createTimeISO pub_ts datetime timestamp timestamp_ms 发布日期 date 日期 time 时间""",
+        legacy.created_at createTimeISO pub_ts datetime timestamp timestamp_ms 发布日期 date 日期
+        time 时间""",
     "zone": "timezone",
     "crawled_at": "crawl_time crawled_at scraped_at collected_at 爬取时间 抓取时间 采集时间",
-    "author": f"""{_within(_USERS, "id_str idstr id")} author.did uid from_user_id_str from_user_id
-        creator_hash 评论者id 评论用户id 用户id 用户标识符 作者id 发布者id 博主id author user 作者
-        用户""",
+    "author": f"""{_within(_USERS, "id_str idstr id")} author.did uid legacy.user_id_str
+        user_info.user_id from_user_id_str from_user_id creator_hash 评论者id 评论用户id 用户id
+        用户标识符 作者id 发布者id 博主id author user 作者 用户""",
     "author_name": f"""{_within(_USERS, "screen_name username nick_name handle unique_id")}
         screen_name username nickname handle from_user 评论者昵称 评论用户名 用户昵称 发布者昵称
         博主昵称 作者昵称 昵称 用户名 用户名称 发布人账号 发布者 发布人 微博作者 博主
-        {_within(_USERS, "name display_name")} authorMeta.name name""",
+        {_within(_USERS, "name display_name")} authorMeta.name user_info.nickname
+        {_within("core.user_results.result", "core.screen_name legacy.screen_name")} name""",
     "conversation_id": f"""conversation_id thread_id status.idstr status.id root_id rootidstr
         record.reply.root.uri link_id {_POST_ID} mid {_HOST_ID}""",
     "parent_id": """parent_id in_reply_to_status_id_str in_reply_to_status_id in_reply_to_tweet_id
         referenced_tweets.replied_to.id reply_to_status_id reply_to_id in_reply_to_id replyToSID
         in_response_to_tweet_id record.reply.parent.uri parent_comment_id reply_comment.id
-        reply_id 父评论id 上级评论 上级评论id""",
+        legacy.in_reply_to_status_id_str reply_id 父评论id 上级评论 上级评论id""",
     "parent_text": f"parent_text reply_comment.text status.text {_POST_TEXT}",
     "parent_author": f"""parent_author {_within(_ANSWERED, "user_id_str user_id")} replyToUID
         inReplyToUser.id reply_comment.user.id""",
@@ -123,7 +126,7 @@ for _field, _names in NAMES.items():
 COMMENT_NAMES = _set(f"{_COMMENT_TEXT} {_COMMENT_ID} status.id floor_number link_id")
 POST_ID_NAMES = _set(_POST_ID)
 HOST_ID_NAMES = _set(_HOST_ID)
-# These hold a post's text only beside a title: otherwise they are as likely a user's profile.
+# These are a post's text only beside a title and a time: they are as likely a user's profile.
 DESCRIPTION_NAMES = _set("desc description 描述")
 # Columns that tools often write, and that hold no field.
 OTHER_NAMES = _set(

@@ -11,6 +11,8 @@ Flat = dict[str, Any]
 
 # Pages have a status "message" and a "title" as often as posts do.
 _TEXT_NAMES = frozenset(NAMES["text"]) - DESCRIPTION_NAMES - {"message", "title"}
+_TIME_NAMES = frozenset(NAMES["time"])
+_POST_SIGNS = _TIME_NAMES.union(NAMES["author"], NAMES["author_name"]) - {"name"}
 _COMMENTS = re.compile("comments|replies|children|评论|回复", re.IGNORECASE)
 _SEARCHED_DEPTH = 4
 
@@ -27,7 +29,7 @@ def flatten(record: dict[str, Any], prefix: str = "", depth: int = 3) -> Flat:
 
 
 class Nesting:
-    """`text_column` is the one that the user has named, if any."""
+    """Opens pages and posts. `text_column` is the one that the user has named, if any."""
 
     def __init__(self, text_column: str) -> None:
         self._mapped = simple(text_column)
@@ -75,7 +77,7 @@ class Nesting:
     def _is_post(self, value: Any) -> bool:
         if not isinstance(value, dict):
             return False
-        if isinstance(value.get("text"), str):
+        if isinstance(value.get("text"), str) or isinstance(value.get("content"), str):
             return True
         names = {simple(key) for key, item in value.items() if isinstance(item, str)}
         if self._mapped and self._mapped in _names_of_strings(flatten(value)):
@@ -89,7 +91,3 @@ class Nesting:
 
 def _names_of_strings(record: Flat) -> set[str]:
     return {simple(key) for key, item in record.items() if isinstance(item, str)}
-
-
-_TIME_NAMES = frozenset(NAMES["time"])
-_POST_SIGNS = _TIME_NAMES.union(NAMES["author"], NAMES["author_name"]) - {"name"}

@@ -18,7 +18,7 @@ _BATCH_BYTES = 8_000_000
 
 
 def parquet_rows(file: IO[bytes]) -> Iterator[Numbered]:
-    """Raises as soon as the file has unpacked to more than its size allows."""
+    """Reads the rows. Raises as soon as they have unpacked to more than the file's size allows."""
     allowed = max(SMALL_PARQUET_BYTES, MAX_PARQUET_GROWTH * file.seek(0, os.SEEK_END))
     number = unpacked = 0
     try:

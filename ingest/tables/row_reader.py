@@ -20,7 +20,16 @@ from .names import LABEL_FIELDS
 from .text_columns import under_title
 
 _NUMBER = re.compile(r"\d+")
+_USER_KEYS = re.compile(r"""["'](id|username|screen_name)["']: ["']?([\w.-]+)""")
+_TRUE = ("true", "yes", "1")
 _NOBODY = ("[deleted]", "NA")
+# The fields about other posts: links, the reposted one, the quoted one, and whom a reply answers.
+_CONTEXT = (
+    "conversation_id parent_id parent_text repost_of reposted_from quote_of original_url",
+    "original_text original_id original_author original_author_name",
+    "quoted_text quote_of quoted_author quoted_author_name",
+    "parent_author parent_author_name",
+)
 
 
 class RowReader:
@@ -34,12 +43,9 @@ class RowReader:
             return itemgetter(first, second, *rest)
 
         self._core = cells("text author author_name url bid platform lang likes reposts replies")
-        self._links = cells(
-            "conversation_id parent_id parent_text repost_of reposted_from quote_of original_url"
-        )
-        self._original = cells("original_text original_id original_author original_author_name")
-        self._quoted = cells("quoted_text quote_of quoted_author quoted_author_name")
-        self._answered = cells("parent_author parent_author_name")
+        self._links, self._original, self._quoted, self._answered = map(cells, _CONTEXT)
+        present = (layout.fields.get(name) for names in _CONTEXT for name in names.split())
+        self._context = itemgetter(-1, -1, *(index for index in present if index is not None))
         self._tweet = cells("is_repost edits")
         self._labels = cells(" ".join(LABEL_FIELDS))
         self._state = cells("kind action date_only repeat")
@@ -76,20 +82,23 @@ class RowReader:
             replies=count(replies),
             date_only=date_only,
         )
-        # A repost of a quote has both, and it is the reposted one that counts.
-        for carried in (self._original(row), self._quoted(row)):
-            if post.original is None and (carried[0] or (self._own and any(carried))):
-                post.original = self._carried(*carried)
-        if any(links := self._links(row)):
-            self._link(post, *links)
-        if any(answered := self._answered(row)):
-            post.parent_author = clean_id(answered[0]) or ""
-            post.parent_author_name = answered[1] if self._own else _name(answered[1])
+        if any(self._context(row)):
+            self._add_context(post, row)
         if self._own:
             self._restore(post, *self._state(row))
         else:
             self._tidy(post, row)
         return post
+
+    def _add_context(self, post: Post, row: Row) -> None:
+        # A repost of a quote has both, and it is the reposted one that counts.
+        for carried in (self._original(row), self._quoted(row)):
+            if post.original is None and (carried[0] or (self._own and any(carried))):
+                post.original = self._carried(*carried)
+        self._link(post, *self._links(row))
+        author, name = self._answered(row)
+        post.parent_author = clean_id(author) or ""
+        post.parent_author_name = name if self._own else _name(name)
 
     def _carried(self, text: str, post_id: str, author: str, name: str) -> Original | None:
         if not self._own and clean_id(text[:10]) == "":  # such as R's NA
@@ -134,12 +143,13 @@ class RowReader:
         layout, texts = self.layout, self.layout.texts
         post.text, post.lang, post.url = texts.body(row), post.lang.strip(), post.url.strip()
         if texts.title >= 0 and (title := texts.title_of(row)):
-            if layout.are_comments or texts.shared_titles or post.kind == "reply":
-                post.parent_text = post.parent_text or title
-            else:
-                post.text = under_title(title, post.text)
-        post.author_name = _name(post.author_name)
-        post.author = _name(post.author) or post.author_name
+            self._add_title(post, title)
+        if post.author.startswith("{"):  # pandas writes a user's whole record into one cell
+            user = dict(reversed(_USER_KEYS.findall(post.author)))
+            post.author = user.get("id", "")
+            post.author_name = user.get("username") or user.get("screen_name") or post.author_name
+        post.author_name = post.author_name and _name(post.author_name)
+        post.author = (post.author and _name(post.author)) or post.author_name
         if not post.author and post.id and post.id in post.url:
             post.author = author_in_link(post.url)
         if post.platform != layout.platform:
@@ -153,8 +163,18 @@ class RowReader:
         if not (post.text or post.original or post.parent_id or post.created_at):
             raise RowError("no text")
 
+    def _add_title(self, post: Post, title: str) -> None:
+        """Joins a title to the text, unless it is that of the post which this one answers."""
+        layout = self.layout
+        # Where rows name their parents, one that names none is the post itself.
+        commented = (layout.are_comments or layout.texts.shared_titles) and not layout.has_parents
+        if not (post.kind == "reply" or (commented and post.text)):
+            post.text = under_title(title, post.text)
+        elif " " in title or not title.isascii():  # one word is more likely a category
+            post.parent_text = post.parent_text or title
+
     def _tidy_tweet(self, post: Post, is_repost: str, edits: str) -> None:
-        marked = is_repost.lower() in ("true", "yes", "1") or RETWEET.match(post.text)
+        marked = RETWEET.match(post.text) or (is_repost and is_repost.lower() in _TRUE)
         if post.kind == "repost" or (post.kind == "post" and marked):
             as_retweet(post, post.original)
         if edits and (first := _NUMBER.search(edits)):
@@ -163,5 +183,5 @@ class RowReader:
 
 
 def _name(cell: str) -> str:
-    name = unescaped(cell.strip())
+    name = cell if cell.isalnum() else unescaped(cell.strip())
     return "" if name in _NOBODY else name

@@ -80,7 +80,7 @@ def _are_id_like(cells: list[str]) -> bool:
 
 
 def _holds_times(column: Column) -> bool:
-    """A number of ten digits is as likely a user's id as a time, so for those the name decides."""
+    """Whether a column holds times. Ten digits may be a user's id, so there the name decides."""
     first = column.first[0]
     named = TIME_WORD.search(column.name) and not PERSON.search(column.name)
     return bool(_DATE.match(first) or (api_time(first) and (named or not first.isdigit())))

@@ -121,7 +121,8 @@ def test_half_an_emoji_and_nan_cost_no_post():
 KEYS = """id id_str idstr text full_text content created_at create_time user author data includes
     tweets statuses delete status action reason version original parent_id retweeted_status did
     time_us commit record collection operation rkey referenced_tweets type likes platform url bid
-    crawl_time edit_history_tweet_ids entities"""
+    crawl_time edit_history_tweet_ids entities legacy rest_id core globalObjects instructions post
+    uri value reply embed comments title edit_control edit_tweet_ids article"""
 VALUES = [
     *GOOD.values(),
     "delete",
@@ -131,6 +132,7 @@ VALUES = [
     "9999-12-31 23:59",
     "²",
     "4.9E+15",
+    "at://did:a/app.bsky.feed.post/k",
 ]
 scalars = st.sampled_from([None, True, *VALUES]) | st.integers() | st.floats() | st.text(max_size=4)
 keys = st.sampled_from(KEYS.split())

@@ -42,6 +42,7 @@ SAVED = {
     "tabs": text_of([HEADER, *ROWS], delimiter="\t"),
     "spaces": CLEAN.replace(",", ", ").replace(",  ", ", "),
     "a tab after each id": [HEADER, *([f"{row[0]}\t", *row[1:]] for row in ROWS)],
+    "grouped digits": [HEADER, *([f"{int(row[0]):,}", *row[1:]] for row in ROWS)],
     "title": [["导出结果"], [], ["关键词", "服务"], HEADER, *ROWS],
     "empty rows": [HEADER, *ROWS[:2], [], [""] * 5, *ROWS[2:]],
     "other order": [row[::-1] for row in (HEADER, *ROWS)],

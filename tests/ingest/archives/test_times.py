@@ -171,3 +171,8 @@ def test_a_sole_column_of_dates_is_the_time(read):
 )
 def test_any_time_reads_back(moment, pattern):
     assert read_stamp(moment.strftime(pattern)).moment == moment.replace(microsecond=0, fold=0)
+
+
+def test_unclear_dates_do_not_matter_beside_a_clear_time(read):
+    rows = [["text", "created", "timestamp"], ["hi", NOON, "04/03/2023 12:00"]]
+    assert read("t.csv", rows).times == ["2023-03-04 04:00:00"]

@@ -1,6 +1,7 @@
 """Made-up records in further shapes that the tools' own sources give."""
 
 import io
+import json
 
 import openpyxl
 import pytest
@@ -47,6 +48,41 @@ def test_graphql_retweets_quotes_edits_and_missing_tweets(read):
         ("3", "post", "edit", None),
     ]
     assert (found.ignored, found.rejected) == (1, [])
+
+
+def test_a_damaged_tweet_in_a_capture_is_reported_and_costs_no_other(read):
+    damaged = graphql("1", None, {"conversation_id_str": "1"})
+    found = read("capture.jsonl", [timeline(damaged, graphql("2", "hi"))])
+    assert found.texts == ["hi"] and "damaged post" in found.rejected[0].reason
+
+
+def test_a_browser_s_har_file(read):
+    replies = ["<html>", json.dumps(timeline(graphql(X_ID, "hi")), separators=(",", ":"))]
+    entries = [{"response": {"content": {"text": text}}} for text in replies]
+    assert read("x.har", json.dumps({"log": {"entries": entries}}, indent=1)).texts == ["hi"]
+
+
+def test_a_user_s_record_in_one_cell(read):
+    user = "{'username': 'ann', 'id': 5, 'followersCount': 7, 'label': {'id': 6}}"
+    [post] = read("s.csv", table({"date": ISO, "content": "hi", "user": user})).posts
+    assert (post.author, post.author_name) == ("5", "ann")
+
+
+def test_posts_and_comments_in_one_table_and_a_table_of_other_things(save, read_paths):
+    rows = [
+        {
+            "id": id,
+            "link_id": link,
+            "parent_id": link,
+            "title": "Cold tea",
+            "body": body,
+            "date": ISO,
+        }
+        for id, link, body in [("p1", "", "Why?"), *((f"c{n}", "t3_p1", f"no {n}") for n in (1, 2))]
+    ]
+    folder = save("thread.csv", table(*rows)).parent
+    (folder / "books.csv").write_text("title,author\nTea,Ann\n")
+    assert read_paths(folder).texts == ["Cold tea\nWhy?", "no 1", "no 2"]
 
 
 def test_the_older_web_api(read):

@@ -95,8 +95,8 @@ def test_the_fuller_text_is_taken_and_another_text_is_reported(read):
 
 
 def test_a_title_over_many_texts_is_their_parent_s(read):
-    posts = read("p.csv", table(title=["Weather"] * 3, text=list("abc"))).posts
-    assert [(post.text, post.parent_text) for post in posts] == [(t, "Weather") for t in "abc"]
+    posts = read("p.csv", table(title=["Fine day"] * 3, text=list("abc"))).posts
+    assert [(post.text, post.parent_text) for post in posts] == [(t, "Fine day") for t in "abc"]
 
 
 def test_cells_that_a_repair_dropped_are_reported(read):
