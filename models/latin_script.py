@@ -13,7 +13,7 @@ from typing import Any
 
 _VOCABULARY = Path(__file__).parent / "pretrained" / "en" / "vocabulary.txt"
 # Ranks in English posts: the most frequent words, basic, common and known ones.
-_TELLING, BASIC, COMMON, KNOWN = 600, 1_000, 5_000, 30_000
+_TELLING, BASIC, _FREQUENT, COMMON, KNOWN = 600, 1_000, 3_000, 5_000, 30_000
 # A post is in doubt from this share of uncommon words on.
 _DOUBTED = 1 / 3
 # The identifier must give English less than this, times the share of uncommon words; or less than
@@ -34,10 +34,10 @@ def english_words(count: int) -> frozenset[str]:
 
 
 @cache
-def _telling_words() -> frozenset[str]:
+def _telling_words(count: int) -> frozenset[str]:
     """The most frequent words that other languages seldom share, as they do "a", "no" and "in"."""
     return frozenset(
-        word for word in plain_words(list(english_words(_TELLING) - {"#", "$"})) if word[2:]
+        word for word in plain_words(list(english_words(count) - {"#", "$"})) if word[2:]
     )
 
 
@@ -65,7 +65,7 @@ def is_plainly_english(words: list[str], claim: str) -> bool:
     """Whether a text has two telling words, or a long one three. This settles nine in ten."""
     if claim not in _MODELLED:
         return False
-    lacks, rest = _telling_words().isdisjoint, iter(words)
+    lacks, rest = _telling_words(_TELLING).isdisjoint, iter(words)
     # Each call stops at the next telling word.
     return not (lacks(rest) or lacks(rest) or (len(words) > 14 and lacks(rest)))
 
@@ -75,15 +75,21 @@ def foreign_language(text: str, words: list[str], claim: str) -> str:
 
     The platform's `claim` counts only where the identifier finds it likely too.
     """
-    common, distinct = english_words(COMMON), set(words)
-    odd = distinct - common
+    # Cheap tests come first. A post is English if it has many frequent words.
+    frequent = len(_telling_words(_FREQUENT).intersection(words))
+    if frequent > 1 and 5 * frequent >= len(words):
+        return ""
+    distinct = set(words)
+    odd = distinct - english_words(COMMON)
     # One odd word says little, unless its letters or the platform say the same.
     least = 2 if claim in _MODELLED and "".join(odd).isascii() else 1
     if len(odd) < least or 4 * len(odd) < len(distinct):
         return ""
+    if frequent > max(1, len(odd - english_words(KNOWN))):
+        return ""
     # Names are uncommon in any language.
     names = set(" ".join(_CAPITALISED.findall(text)).lower().split())
-    if len(odd - names - {words[0]}) < len(distinct & _telling_words()):
+    if len(odd - names - {words[0]}) < frequent:
         return ""
     plain = plain_words(words)
     uncommon = [word for word in plain if word in odd and not _DRAWN_OUT.search(word)]
