@@ -42,7 +42,9 @@ def lap_of(lap):
 def main(laps):
     with (
         tempfile.TemporaryDirectory() as folder,
-        open_store(Config(store=StoreSettings(data_dir=folder))) as store,
+        open_store(
+            Config(store=StoreSettings(data_dir=folder, post_days=30, minute_days=30))
+        ) as store,
     ):
         store.start("live")
         sync_topics(store, topics_for(list(islice(Archives([ARCHIVE]).posts(), 20_000)), 20))

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from ..core.history import conversation_of
 from ..core.matcher import searchable
-from ..core.post import Post
+from ..core.post import Original, Post
 from ..core.text import HOP, fold, own_words
 from .columns import any_literal, post_columns, posts_of, with_columns
 
@@ -33,7 +33,8 @@ NAMES_AT_ONCE = 2000
 
 ID_COLUMNS = ("thread", "parent_id", "original_id")
 NAME_COLUMNS = ("original_author", "original_author_name", "parent_author", "parent_author_name")
-TEXT_COLUMNS = ("text", "parent_text", "original_text")
+CARRIED_COLUMNS = ("parent_text", "original_text")
+TEXT_COLUMNS = ("text", *CARRIED_COLUMNS)
 
 
 class Erased(Struct, omit_defaults=True):
@@ -67,14 +68,16 @@ class Eraser:
                 self._near[post.platform, id].append(post)
             if post.author_name and post.words:
                 self._by_name[post.platform, fold(post.author_name)].append(post)
+        self._words = {(p.platform, p.words) for p in self.posts if len(p.words or "") >= TELLING}
         names = {name for _, name in [*authors, *self.authors, *self._by_name]}
         self._names = sorted(names | {post.author_name for post in self.posts} - {""})
 
     @property
     def columns(self) -> list[str]:
-        """What `suspects` reads. Texts are searched only where there are names to look for."""
-        by_name = [*NAME_COLUMNS, *TEXT_COLUMNS] if self._names else []
-        return ["platform", "id", "conversation_id", *ID_COLUMNS, *by_name]
+        """What `suspects` reads. Texts are read only if there is something to look for in them."""
+        columns = ["platform", "id", "conversation_id", *ID_COLUMNS]
+        columns += CARRIED_COLUMNS if self._words else ()
+        return [*columns, *NAME_COLUMNS, *TEXT_COLUMNS] if self._names else columns
 
     def suspects(self, table: pa.Table) -> NDArray[np.bool_]:
         """Which rows may carry erased words. Give it tables oldest first: it follows threads."""
@@ -83,6 +86,10 @@ class Eraser:
             found = np.any([pc.is_in(table[name], ids).to_numpy() for name in ID_COLUMNS], axis=0)
             if not self._follow(table.filter(found)):
                 break
+        for column in CARRIED_COLUMNS if self._words else ():
+            found |= pc.is_in(
+                table[column], pa.array({words for _, words in self._words})
+            ).to_numpy()
         for start in range(0, len(self._names), NAMES_AT_ONCE):
             names = any_literal(self._names[start : start + NAMES_AT_ONCE])
             for column in (*NAME_COLUMNS, *TEXT_COLUMNS):
@@ -105,18 +112,16 @@ class Eraser:
         """The post without the erased words."""
         on, original, text, parent_text = post.platform, post.original, post.text, post.parent_text
         parent = self._by_id.get((on, post.parent_id))
-        if original and (
-            (on, original.id) in self._by_id
-            or self._wrote(on, original.author, original.author_name)
-        ):
+        if original and self._is_erased(on, original):
             parent_text = "" if post.parent_id in ("", original.id) else parent_text
             text = _without_first_hop(text) if text.startswith("RT @") else text
             # Its thread may be known only through the original.
-            post, original = (
-                replace(post, conversation_id=post.conversation_id or original.id),
-                None,
-            )
-        if parent or self._wrote(on, post.parent_author, post.parent_author_name):
+            post = replace(post, conversation_id=post.conversation_id or original.id)
+            original = None
+        answered = Original(
+            parent_text, post.parent_id, post.parent_author, post.parent_author_name
+        )
+        if self._is_erased(on, answered):
             parent_text = ""
         if parent and self._is_first_hop(parent, post, text):
             if parent.words is None:
@@ -143,8 +148,14 @@ class Eraser:
                 self._near[on, id] = self._near[on, parent]
         return len(self._near) > known
 
-    def _wrote(self, platform: str, *names: str) -> bool:
-        return bool(self.authors) and any((platform, fold(name)) in self.authors for name in names)
+    def _is_erased(self, platform: str, carried: Original) -> bool:
+        """Whether a carried post is erased: by its id, its author or, with no id, its words."""
+        names = (carried.author, carried.author_name) if self.authors else ()
+        return (
+            (platform, carried.id) in self._by_id
+            or any((platform, fold(name)) in self.authors for name in names)
+            or (not carried.id and (platform, carried.text) in self._words)
+        )
 
     def _is_first_hop(self, parent: Erased, post: Post, text: str) -> bool:
         """Weibo often names the root as the parent of a repost, whose chain is then of others."""

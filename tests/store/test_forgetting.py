@@ -121,6 +121,13 @@ def test_an_original_that_only_retweets_carry(store, how):
     assert len(stored(store)) == 88
 
 
+def test_words_that_are_carried_with_no_id(store):
+    carriers = [weibo(1, 1, "抱抱", original=Original(WORDS)), weibo(2, 2, "唉", parent_text=WORDS)]
+    fill(store, [weibo("a", 0, WORDS), *carriers])
+    assert forget(store, ["a"]) == (1, 2)
+    assert "袋鼠" not in everywhere(store)
+
+
 def test_a_repost_that_comes_after_the_delete_brings_nothing_back(store):
     fill(store, [post(1, 0, "my quokka is ill"), post(1, text="", action="delete")], batch_size=1)
     fill(store, [post(n, 90 * DAY) for n in range(10, 20)])
