@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_left
+from collections import deque
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -23,10 +24,15 @@ class Lookup:
     def __init__(self, space: Workspace, blocks: Blocks) -> None:
         self._space, self._blocks = space, blocks
         self._index: KeyIndex | None = None
+        self._likely = deque[str](maxlen=100)
 
     def keep_index(self) -> None:
         """For a process that asks often. Otherwise each question reads every file's keys."""
         self._index = self._index or KeyIndex()
+
+    def try_first(self, block: Block) -> None:
+        """Says that posts of this block will soon be asked for, which spares reading the others."""
+        self._likely.append(block.name)
 
     def fence(self, transaction: Transaction) -> None:
         """Makes the transaction fail if any post is sealed from now on, and so loses its mark.
@@ -77,7 +83,8 @@ class Lookup:
     ) -> Iterator[tuple[Block, Rows]]:
         files = {block.name: block for block in index if block.sealed}
         if self._index is None:
-            yield from self._scan(list(files.values())[::-1], numbers)
+            likely, newest_first = set(self._likely.copy()), list(files.values())[::-1]
+            yield from self._scan(sorted(newest_first, key=lambda b: b.name not in likely), numbers)
             return
         readers = {name: partial(self._keys, block) for name, block in files.items()}
         for name, rows in self._index.find(readers, numbers).items():

@@ -4,14 +4,12 @@ A sample of blocks would not do for the groups, since a thread's posts lie toget
 """
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from .blocks import Block, Rows
 from .columns import flat, keys_of
 from .posts import Hit, in_parallel
 from .redis.transaction import retry_conflicts
@@ -19,13 +17,17 @@ from .search import Selection
 from .store import Store
 from .toward import TopicMeasure
 
-# Only values that occur among this many evenly spread posts are counted. A large group is
-# all but sure to, and a table of a million authors would take longer than all the rest.
-CANDIDATES = 50_000
+# Values are hashes, so posts are first counted by their low bits, in a table of fixed size. The
+# largest groups are in its fullest slots, and only the values in those are then counted exactly.
+SLOTS = 2**22
+# How many slots are looked into for each group that is wanted.
+SLOTS_A_GROUP = 8
 # Up to this many posts, their columns are kept in memory between the two passes.
 HELD_POSTS = 2_000_000
 # The numbers that stand for a column's values, 0 being no value.
 NUMBERED = {"author": "author_key", "thread": "thread_key", "copy": "copy"}
+
+Values = NDArray[np.uint64]
 
 
 class Tally(Struct):
@@ -63,78 +65,89 @@ def top_groups(store: Store, where: Selection, texts: int, groups: Mapping[str, 
 def _largest(
     store: Store, hits: Sequence[Hit], measure: TopicMeasure, groups: Mapping[str, int]
 ) -> dict[str, list[Tally]]:
-    """Goes over the groups' columns twice: to find the candidates, and to count them."""
-    read, total = store.blocks.read, sum(len(hit.rows) for hit in hits)
-    columns = [*(NUMBERED[name] for name in groups), *measure.columns]
-    step, held = -(-total // CANDIDATES), dict[str, pa.Table]()
+    """Goes over the groups' columns twice, and then reads the sentiment of the largest's posts."""
+    read, columns = store.blocks.read, [NUMBERED[name] for name in groups]
+    total, held = sum(len(hit.rows) for hit in hits), dict[str, list[Values]]()
 
-    def spread(hit: Hit) -> pa.Table:
-        if total > HELD_POSTS:
-            return read(hit.block, columns[: len(groups)], hit.rows[::step])
-        held[hit.block.name] = table = read(hit.block, columns, hit.rows)
-        return table.take(np.arange(0, len(table), step))
+    def values_of(hit: Hit) -> list[Values]:
+        if not (values := held.get(hit.block.name)):
+            table = read(hit.block, columns, hit.rows)
+            values = [flat(table, column) for column in columns]
+            if total <= HELD_POSTS:
+                held[hit.block.name] = values
+        return values
 
-    sample = pa.concat_tables(in_parallel(spread, hits))
-    counters = {name: _Counter(flat(sample, NUMBERED[name])) for name in groups}
+    slots = min(SLOTS, 16 << total.bit_length())
+    counts = np.zeros((len(groups), slots), np.int32)
+    for values in in_parallel(values_of, hits):
+        for count, column in zip(counts, values, strict=True):
+            np.add.at(count, _slots(column[column != 0], slots), np.int32(1))
+    fullest = list(map(_fullest, counts, groups.values()))
 
-    def count(hit: Hit) -> list[_Counted]:
-        table = (
-            held.pop(hit.block.name) if total <= HELD_POSTS else read(hit.block, columns, hit.rows)
-        )
-        negative = measure.read(table).counted[:, 0]
-        return [one.count(flat(table, NUMBERED[name]), negative) for name, one in counters.items()]
+    def candidates(hit: Hit) -> list[tuple[Rows, Values]]:
+        pairs = list(zip(fullest, values_of(hit), strict=True))
+        places = [np.flatnonzero(full[_slots(v, slots)] & (v != 0)) for full, v in pairs]
+        return [(hit.rows[at], values[at]) for at, (_, values) in zip(places, pairs, strict=True)]
 
-    for number, counts in enumerate(in_parallel(count, hits)):
-        for counter, counted in zip(counters.values(), counts, strict=True):
-            counter.add(number, counted)
+    found = list(in_parallel(candidates, hits))
+    members = [
+        _members([each[number] for each in found], wanted)
+        for number, wanted in enumerate(groups.values())
+    ]
+    rows = [np.unique(np.concatenate([one.rows[n] for one in members])) for n in range(len(hits))]
 
-    def tally(name: str, code: int) -> Tally:
-        counter = counters[name]
-        hit = hits[counter.first_hit[code]]
-        first = read(hit.block, ["key", name], hit.rows[counter.first_row[code] :][:1])
-        size, negative = int(counter.sizes[code]), float(counter.negative[code])
-        return Tally(first[name][0].as_py(), size, negative, keys_of(first)[0])
+    def negativity(number: int) -> NDArray[np.float32]:
+        table = read(hits[number].block, measure.columns, rows[number])
+        return measure.read(table).counted[:, 0]
 
-    return {
-        name: list(map(partial(tally, name), np.argsort(-counter.sizes, kind="stable")[:wanted]))
-        for (name, wanted), counter in zip(groups.items(), counters.values(), strict=True)
-    }
+    some = [number for number in range(len(hits)) if len(rows[number])]
+    negative = dict(zip(some, in_parallel(negativity, some), strict=True))
+
+    def tallies(name: str, largest: _Members) -> list[Tally]:
+        sums, firsts = np.zeros(len(largest.sizes)), dict[int, tuple[Block, int]]()
+        for number in some:
+            own, ranks = largest.rows[number], largest.ranks[number]
+            np.add.at(sums, ranks, negative[number][np.searchsorted(rows[number], own)])
+            for rank, place in zip(*np.unique(ranks, return_index=True), strict=True):
+                firsts.setdefault(int(rank), (hits[number].block, own[place]))
+        result = []
+        for rank, (block, row) in sorted(firsts.items()):
+            first = read(block, ["key", name], np.array([row]))
+            store.lookup.try_first(block)
+            size, value = int(largest.sizes[rank]), first[name][0].as_py()
+            result.append(Tally(value, size, float(sums[rank]), keys_of(first)[0]))
+        return result
+
+    return dict(zip(groups, map(tallies, groups, members), strict=True))
 
 
-class _Counted(Struct):
-    """The rows of one block that have a candidate: which each has, and how negative it is."""
+class _Members(Struct):
+    """The largest groups of one column: their sizes, and for each hit its rows and their groups."""
 
-    rows: NDArray[np.intp]
-    codes: NDArray[np.intp]
-    negative: NDArray[np.float32]
+    sizes: NDArray[np.intp]
+    rows: list[Rows]
+    ranks: list[NDArray[np.intp]]
 
 
-class _Counter:
-    """Counts the values of one column that a sample of it holds."""
+def _members(candidates: list[tuple[Rows, Values]], wanted: int) -> _Members:
+    values, sizes = np.unique(np.concatenate([one for _, one in candidates]), return_counts=True)
+    order = np.argsort(-sizes, kind="stable")[:wanted]
+    rank_of = np.full(len(values), -1)
+    rank_of[order] = np.arange(len(order))
+    ranks = [rank_of[np.searchsorted(values, one)] for _, one in candidates]
+    rows = [rows[rank >= 0] for (rows, _), rank in zip(candidates, ranks, strict=True)]
+    return _Members(sizes[order], rows, [rank[rank >= 0] for rank in ranks])
 
-    # Values are hashes, so their low bits index a table that rules most of them out at a glance.
-    LOW_BITS = 2**20 - 1
 
-    def __init__(self, sample: NDArray[np.uint64]) -> None:
-        self._values = np.unique(sample[sample != 0])
-        self._possible = np.zeros(self.LOW_BITS + 1, bool)
-        self._possible[self._values.view(np.int64) & self.LOW_BITS] = True
-        self.sizes, self.negative = np.zeros(len(self._values), int), np.zeros(len(self._values))
-        # Where each was first met: the number of the hit, and the place among its rows.
-        self.first_hit, self.first_row = np.full((2, len(self._values)), -1)
+def _slots(values: Values, slots: int) -> NDArray[np.int64]:
+    return values.view(np.int64) & (slots - 1)
 
-    def count(self, values: NDArray[np.uint64], negative: NDArray[np.float32]) -> _Counted:
-        rows = np.flatnonzero(self._possible[values.view(np.int64) & self.LOW_BITS])
-        # A block repeats a few values many times, so each is looked for once.
-        encoded = pc.dictionary_encode(values[rows])
-        distinct, which = encoded.dictionary.to_numpy(), encoded.indices.to_numpy()
-        codes = np.searchsorted(self._values, distinct)
-        held = (self._values.take(codes, mode="clip") == distinct)[which]
-        return _Counted(rows[held], codes[which[held]], negative[rows[held]])
 
-    def add(self, hit: int, counted: _Counted) -> None:
-        np.add.at(self.sizes, counted.codes, 1)
-        self.negative += np.bincount(counted.codes, counted.negative, len(self.negative))
-        new = np.flatnonzero(self.first_hit[counted.codes] < 0)[::-1]
-        self.first_hit[counted.codes[new]] = hit
-        self.first_row[counted.codes[new]] = counted.rows[new]
+def _fullest(counts: NDArray[np.int32], groups: int) -> NDArray[np.bool_]:
+    """Which slots to look into for this many groups."""
+    wanted, chosen = groups * SLOTS_A_GROUP, np.zeros(len(counts), bool)
+    # As many slots as are wanted hold at least this, which rules out nearly all the others.
+    least = np.sort(counts.reshape(-1, min(len(counts), 1024)).max(axis=1))[-wanted:]
+    used = np.flatnonzero(counts >= max(1, least[0] if len(least) == wanted else 1))
+    chosen[used[np.argsort(-counts[used], kind="stable")[:wanted]]] = True
+    return chosen

@@ -26,7 +26,7 @@ def test_a_span_shows_what_rose_who_spoke_and_copies_once(fire, look):
 
 def test_groups_are_exact_where_texts_are_sampled(fire, look, monkeypatch):
     monkeypatch.setattr(drivers_module, "TEXTS", 300)
-    monkeypatch.setattr(top_groups, "CANDIDATES", 400)
+    monkeypatch.setattr(top_groups, "HELD_POSTS", 400)
     found = drivers(look(fire, FIRE))
     assert (found.copies[0].size, found.threads[0].size, found.authors[0].size) == (300, 21, 20)
     assert found.hashtags[0].now == pytest.approx(180 / 867, abs=0.06)
