@@ -42,7 +42,6 @@ table = "table"
 minute_days = 10_000
 """
 SECONDS_A_PART = 3
-FAULTS = [*FAULTS, *[kill_the_sealing] * 6]
 # The command, sealing every second and into small files, so that every fault meets it at work.
 EAGER = f"""#!{sys.executable}
 import sys
@@ -67,16 +66,16 @@ def posts_with_a_long_thread(size, dice):
     return sorted(posts, key=lambda post: post["created_at"])
 
 
-def write_parts(posts, folder):
-    edges = [len(posts) * number // len(FAULTS) for number in range(len(FAULTS) + 1)]
+def write_parts(posts, folder, count):
+    edges = [len(posts) * number // count for number in range(count + 1)]
     for number, (start, end) in enumerate(pairwise(edges)):
         path = folder / f"part-{number:02}.jsonl"
         path.write_text("".join(json.dumps(post) + "\n" for post in posts[start:end]))
         yield path, end - start
 
 
-def run_with_faults(cluster, parts, dice):
-    for fault, (path, size) in zip(dice.sample(FAULTS, len(FAULTS)), parts, strict=True):
+def run_with_faults(cluster, faults, parts, dice):
+    for fault, (path, size) in zip(dice.sample(faults, len(faults)), parts, strict=True):
         began, moment = time.monotonic(), cluster.topic.size() + size * dice.uniform(0.1, 0.6)
         cluster.start_ingest(path, "--rate", size / SECONDS_A_PART)
         cluster.wait(lambda moment=moment: cluster.topic.size() >= moment)
@@ -137,9 +136,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--posts", type=int, default=500_000)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--sealing-kills", type=int, default=6, metavar="N")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="a new folder for logs and data")
     args = parser.parse_args()
-    dice = random.Random(args.seed)
+    dice, faults = random.Random(args.seed), [*FAULTS, *[kill_the_sealing] * args.sealing_kills]
     posts = posts_with_a_long_thread(args.posts, dice)
     with (
         TemporaryDirectory() as scratch,
@@ -150,14 +150,14 @@ def main():
         Commands(folder) as commands,
     ):
         (folder / "moodvane.toml").write_text(SETTINGS + topic.toml(), encoding="utf-8")
-        parts = list(write_parts(posts, folder))
+        parts = list(write_parts(posts, folder, len(faults)))
         commands.run("replay", *dict(parts), "--redis", clean.url, "--workspace", "clean")
         commands.environment["MOODVANE_REDIS_URL"] = redis.url
         commands.program = folder / "eager-moodvane"
         commands.program.write_text(EAGER)
         commands.program.chmod(0o700)
         cluster = Cluster(broker, redis, topic, commands, dice)
-        run_with_faults(cluster, parts, dice)
+        run_with_faults(cluster, faults, parts, dice)
         wait_for(lambda: all_published(cluster.store), *cluster.workers)
         failed = 0
         for name, wanted, got in checks(cluster.store, clean.store("clean"), posts, topic.size()):

@@ -33,8 +33,8 @@ def sweep(store: Store, status: Status) -> None:
     History(store).sweep(now - settings.context_days * DAY)
     sweep_firsts(store, now - settings.lateness_days * DAY)
     # An old crawl that is loaded into a new workspace can be seen by the minute for as long.
-    young = settings.minute_days is None and status.created_at > time.time() - MINUTE_DAYS * DAY
-    if status.kind != "replay" and not young:
+    young = status.created_at > time.time() - MINUTE_DAYS * DAY
+    if status.kind != "replay" and not (young and store.folder() and not settings.minute_days):
         store.rollups.sweep_minutes(now - (settings.minute_days or MINUTE_DAYS) * DAY)
 
 

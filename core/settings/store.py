@@ -30,7 +30,7 @@ class StoreSettings(Section, frozen=True):
     post_days: Positive | None = None
     max_posts: Annotated[int, Meta(ge=1)] | None = None
     # Rollups by the minute. Hours, days and a replay's minutes are kept for ever. Unset: 30 days,
-    # from when the workspace is itself that old.
+    # though a workspace with a table keeps them all until it is itself that old.
     minute_days: Positive | None = None
     # How far ahead of the clock a post may be dated.
     future_minutes: Positive = 60

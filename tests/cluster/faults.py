@@ -70,8 +70,12 @@ def kill_the_sealing(cluster):
     def began():
         return float(cluster.store.fetch("status", ["sealing_at"])[0] or 0)
 
+    def nothing_to_seal():
+        ended = cluster.ingest.poll() is not None and cluster.records_read() >= cluster.topic.size()
+        return ended and all(block.sealed for block in cluster.store.blocks.index())
+
     since = time.time()
-    wait_for(lambda: began() > since, *cluster.workers, pause=0.002)
+    wait_for(lambda: began() > since or nothing_to_seal(), *cluster.workers, pause=0.005)
     time.sleep(cluster.random.uniform(0, cluster.sealing_seconds))
     for worker in cluster.workers:
         worker.kill()

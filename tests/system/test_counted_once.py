@@ -84,6 +84,7 @@ def test_an_interrupted_ingest_goes_on_where_it_stopped(commands, configure, top
 
 def test_every_fault_in_a_short_chaos_run(data, kafka_installed):
     command = [sys.executable, "-m", "benchmarks.chaos", "--posts", "15000"]
+    command += ["--sealing-kills", "2"]
     done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert done.stdout.count("caught up") == 10
+    assert done.stdout.count("caught up") == 12
