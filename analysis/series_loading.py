@@ -75,11 +75,13 @@ def _read(
     read = scope.store.rollups.series
     platform, language, genre = astuple(scope.filters)
     found = read(topics, *extent, platform, language, genre, scope.query.sentiment, firsts)
-    stream = read([ALL_POSTS], *extent, firsts=firsts).volume[0]
-    collection = _collection(scope, edges, stream.astype(np.float64))
+    stream = read([ALL_POSTS], *extent, firsts=firsts)
+    collection = _collection(scope, edges, stream.volume[0].astype(np.float64))
 
-    some = (found.tracked > 0) | (found.volume > 0)
-    tracking = np.where(found.tracked == 1, OK, np.where(some, PARTIAL, UNTRACKED))
+    # Release 0.1 knew no genres, so none of its posts pass that filter.
+    tracked = found.tracked * (stream.legacy == 0) if genre else found.tracked
+    some = (tracked > 0) | (found.volume > 0)
+    tracking = np.where(tracked == 1, OK, np.where(some, PARTIAL, UNTRACKED))
     return edges, grain, found, np.where(collection == GAP, GAP, np.maximum(tracking, collection))
 
 

@@ -22,6 +22,7 @@ from .series_loading import load_series, with_checks
 from .topic_summary import TopicSummary, topic_summaries, voice_shares
 
 BUCKETS_AT_ONCE, MAX_BUCKETS = 2_000, 10_000_000
+TOPICS_AT_ONCE = 200
 
 
 class Figures(Struct):
@@ -128,10 +129,12 @@ def summary_rows(scope: Scope) -> Iterator[list[SummaryRow]]:
 
 def overall_figures(scope: Scope) -> dict[str, Figures]:
     """The figures of `summary_rows` that need no history, by topic."""
-    if scope.status.newest is None:
-        return {}
-    found = load_series(scope, scope.topic_names, scope.buckets()[0])
-    return {one.topic: period_figures(scope, with_checks(scope, one)) for one in found}
+    names = scope.topic_names if scope.status.newest is not None else []
+    return {
+        series.topic: period_figures(scope, with_checks(scope, series))
+        for first in range(0, len(names), TOPICS_AT_ONCE)
+        for series in load_series(scope, names[first:][:TOPICS_AT_ONCE], scope.buckets()[0])
+    }
 
 
 def period_figures(scope: Scope, series: TopicSeries) -> Figures:
@@ -167,6 +170,8 @@ def _figures(scope: Scope, series: TopicSeries) -> Iterable[tuple[Any, ...]]:
     times, size = list(map(scope.local, series.edges.tolist())), len(series.states)
     checked = np.histogram(series.adjustment.times if series.adjustment else [], series.edges)[0]
     net, margin = net_sentiment(series.estimated, series.opinions)
+    # Release 0.1 gave no emotions or genres, which is not the same as finding none.
+    unread = (series.legacy > 0) & ~series.genres.any(1)
 
     def counts(*columns: Any) -> Iterator[list[Any]]:
         return (_known(np.where(series.states < GAP, column, np.nan), int) for column in columns)
@@ -180,7 +185,7 @@ def _figures(scope: Scope, series: TopicSeries) -> Iterable[tuple[Any, ...]]:
         *(_known(one.round(1)) for one in (net, margin, np.hypot(margin, series.model_error))),
         *map(_known, shares_of(series.estimated).T.round(4)),
         [series.measure] * size,
-        *counts(checked, *series.emotions.T, *series.genres.T),
+        *counts(checked, *np.where(unread, np.nan, [*series.emotions.T, *series.genres.T])),
         strict=True,
     )
 

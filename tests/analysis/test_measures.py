@@ -20,6 +20,7 @@ from moodvane.store.redis.incidents import Incidents
 from moodvane.store.redis.rollup_writer import add_rollups
 from moodvane.store.schema import SCHEMA
 from moodvane.store.search import Selection
+from moodvane.worker.pipeline import Delivery, Pipeline
 from moodvane.worker.rescoring import rescore
 from moodvane.worker.topic_backfill import save_topic
 
@@ -218,3 +219,12 @@ def test_alerts_go_by_each_topics_measure(store):
     assert (found["Bolt"].first.observed, found["Bolt"].first.expected) == pytest.approx(
         (0.7, 0.1), abs=0.05
     )
+
+
+def test_what_goes_on_to_the_scored_topic_has_it_all(workspace):
+    sent = []
+    Pipeline(workspace.store, StandIn(), sent.extend).process(
+        [Delivery("more", [post("new", 9000, TEXTS[0])])]
+    )
+    assert (sent[0].toward["Bolt"].label, sent[0].emotion) == ("negative", "fear")
+    assert sent[0].toward == stored(workspace.store)[-1].toward

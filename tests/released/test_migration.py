@@ -8,14 +8,17 @@ import pytest
 from made_up import in_table, stored
 
 import moodvane
+from moodvane.alerts.alerter import Alerter
 from moodvane.api.opening import open_store, settings
 from moodvane.cli.main import main
+from moodvane.core.config import Config
 from moodvane.core.settings.store import StoreSettings
 from moodvane.core.settings.topics import MEASURES
 from moodvane.ingest.archives import Archives
 from moodvane.models import load
 from moodvane.store.embedded.server import embedded_server
 from moodvane.store.forgetting import forget
+from moodvane.store.redis.incidents import Incidents
 from moodvane.store.redis.transaction import Transaction
 from moodvane.store.store import Store, connect
 from moodvane.worker.pipeline import Delivery, Pipeline
@@ -94,7 +97,8 @@ def test_its_posts_show_as_mood_until_they_are_scored_again(released_data, works
         assert [one["Acme"]["label"] for one in posts.toward] == posts.label.tolist()
         toward, mood = (opened.summary(topic="Acme", sentiment=m).iloc[0] for m in MEASURES)
         assert toward.drop("sentiment").equals(mood.drop("sentiment"))
-        assert (toward.personal, posts.genre.notna().sum()) == (0, 0)
+        assert posts.genre.isna().all() and toward[["personal", "anger"]].isna().all()
+        assert opened.summary(topic="Acme", genre="news").posts.isna().all()
 
         rescore(opened.store, load())
         assert opened.summary(topic="Acme").net_error[0] < toward.net_error
@@ -109,3 +113,11 @@ def test_its_posts_show_as_mood_until_they_are_scored_again(released_data, works
             assert not any(
                 one.any() for one in (left.posts, left.sums, left.negativity, left.legacy)
             )
+
+
+def test_its_alerter_goes_on_with_the_same_incidents(released_data):
+    with open_store(settings(data_dir=released_data), "live") as store:
+        before, version = Incidents(store).between(), Incidents(store).memory_version()
+        Alerter(store, Config()).check(store.status().newest + 600)
+        assert Incidents(store).memory_version() not in (version, None) and version
+        assert [one.id for one in Incidents(store).between()] == [one.id for one in before]
