@@ -75,6 +75,7 @@ def test_markup_stays_text(page, store):
 
     menu("Overview", ".ranking", ".alarms")
     menu("Compare", "figcaption", "[data-testid=stMultiSelect]")
+    menu("Check labels", ".checking h2", ".checking .text")
     menu("Incidents", ".incident-card .title", ".incident-card .quoted")
     menu("Manage topics", ".listing", ".st-key-card_editor .post")
     menu("Health", ".sources", ".latest_rejects")

@@ -115,9 +115,10 @@ def test_its_posts_show_as_mood_until_they_are_scored_again(released_data, works
             )
 
 
-def test_its_alerter_goes_on_with_the_same_incidents(released_data):
+def test_its_alerter_goes_on_from_what_it_had_stored(released_data):
     with open_store(settings(data_dir=released_data), "live") as store:
-        before, version = Incidents(store).between(), Incidents(store).memory_version()
+        (before,) = Incidents(store).between()
         Alerter(store, Config()).check(store.status().newest + 600)
-        assert Incidents(store).memory_version() not in (version, None) and version
-        assert [one.id for one in Incidents(store).between()] == [one.id for one in before]
+        # The new one lies in the last minutes, which release 0.1 had yet to settle.
+        new, old = Incidents(store).between()
+        assert (old.id, new.topic, new.kind) == (before.id, "Bolt", "volume")
