@@ -24,12 +24,12 @@ from moodvane.api.service import Service
 WORDS = ("中国", "日本", "政府", "孩子", "房价")
 WEEK = {"topic": "中国", "start": "2012-09-10", "end": "2012-09-16"}
 QUESTIONS = {
-    "summary of 5 topics, five years": ("summary", {}),
+    "summary of 5 topics, all time": ("summary", {}),
     "series, a week by the hour": ("series", WEEK | {"step": "hour"}),
     "report, a week": ("report", WEEK),
     "the first 1,000 posts": ("posts", {"limit": 1000}),
-    "search for a rare word, five years": ("search", {"query": "退款"}),
-    "the top 1,000 authors, five years": ("authors", {"limit": 1000}),
+    "search for a rare word, all time": ("search", {"query": "退款"}),
+    "the top 1,000 authors, all time": ("authors", {"limit": 1000}),
 }
 
 
@@ -53,6 +53,7 @@ def measure(workspace, config):
     redis = workspace.store.redis
     client = TestClient(http_api(config, redis, workspace.name), "http://localhost/api/v1/")
     service = Service(config, redis, workspace.name, mcp_server.PAGE_SIZES)
+    print(f"{workspace.health()['workspace']['accepted']:,} posts")
     print(f"{'CPU milliseconds':36}{'Python':>8}{'HTTP':>8}{'MCP':>8}")
     for title, (name, asked) in QUESTIONS.items():
         ways = (
