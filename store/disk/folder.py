@@ -41,8 +41,6 @@ class Folder:
     def _files(self) -> fs.FileSystem:
         if self.is_local:
             return fs.LocalFileSystem()
-        # Or the AWS library may ask a cloud's metadata address for a region or a role.
-        os.environ.setdefault("AWS_EC2_METADATA_DISABLED", "true")
         options = self.s3_options()
         return fs.S3FileSystem(
             access_key=options["AWS_ACCESS_KEY_ID"],
@@ -56,6 +54,8 @@ class Folder:
 
     def s3_options(self) -> dict[str, str]:
         """The keys, region and endpoint. They come from the environment and from nowhere else."""
+        # Or the AWS libraries may ask a cloud's metadata address for a region or a role.
+        os.environ.setdefault("AWS_EC2_METADATA_DISABLED", "true")
         keys = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")
         if not all(map(os.environ.get, keys)):
             raise TableError(f"the table at {self.address} needs {keys[0]} and {keys[1]} to be set")

@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 import pytest
 from cluster.processes import wait_for
 from cluster.topic import volumes
-from made_up import DAY, dump, post, stored, stream
+from made_up import DAY, START, dump, post, stored, stream
 
 from moodvane.api import replay as replay_api
 from moodvane.api.forget import forget
@@ -224,3 +224,11 @@ def test_the_manuals_way_to_read_the_table(moodvane, capsys):
     exec(page.split("```python")[1].split("```")[0], names := {})
     assert len(names["frame"]) == 30
     assert "positive" in capsys.readouterr().out
+
+
+def test_a_replay_says_why_it_rejected_rows_in_its_summary_alone():
+    command = [sys.executable, "-m", "moodvane.cli", "replay", "a.jsonl"]
+    write("a.jsonl", [post(1), post(2, -START)])
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "1 rejected: dated before 1981" in done.stdout
+    assert done.stderr == ""
