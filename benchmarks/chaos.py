@@ -114,7 +114,7 @@ def checks(store, clean, posts, records):
 
     names = [ALL_POSTS, *(topic.name for topic in store.topics.all())]
     stored = Counter(
-        (name, post.label)
+        (name, post.label if name == ALL_POSTS else post.toward[name].label)
         for block in store.posts.scan(Selection())
         for post in block
         for name in (ALL_POSTS, *post.topics)
