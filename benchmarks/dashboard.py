@@ -33,10 +33,10 @@ WORDS = (
 PAGES = {
     "overview, 50 topics": ("", ".ranking"),
     "overview, one week": ("?from=2012-09-10&to=2012-09-16", ".ranking"),
-    "topic, all posts": ("topic?topic=*", ".why"),
-    "topic, busy": ("topic?topic=中国", ".why"),
-    "topic, rare": ("topic?topic=房价", ".why"),
-    "topic, one week": ("topic?topic=中国&from=2012-09-10&to=2012-09-16", ".why"),
+    "topic, all posts": ("topic?topic=*", ".why.steady"),
+    "topic, busy": ("topic?topic=中国", ".why.steady"),
+    "topic, rare": ("topic?topic=房价", ".why.steady"),
+    "topic, one week": ("topic?topic=中国&from=2012-09-10&to=2012-09-16", ".why.steady"),
     "search, a rare word": ("search?query=退款", "[data-figure=found]"),
     "search, a common word": ("search?query=的", "[data-figure=found]"),
     "search, AND, OR, NOT": ("search?query=(中国 OR 日本) 政府 -美国", "[data-figure=found]"),
@@ -78,6 +78,7 @@ def measure(page, server, store):
     print(f"{'':24}{'first time':>12}{'click to paint':>16}{'server CPU':>12}")
     page.goto(f"{server.url}/health")
     page.wait_for_selector(".sources")
+    time.sleep(4)  # a click is lost while the first page is still loading
     for name, (address, selector) in PAGES.items():
         address = address if address[:1].isalpha() else f"overview{address}"
         walls, cpus = [], []
