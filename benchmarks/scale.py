@@ -3,7 +3,7 @@
     python -m benchmarks.scale [--laps 1 10] [--folder DIR]
 
 Every lap has the same times, with its own ids and authors, so the stream is that much busier. The
-ten laps take a quarter of an hour and 8 GB of disk. With --folder, finished replays are kept, and
+ten laps take ten minutes of a core and 6 GB of disk. With --folder, finished replays are kept, and
 only their pages are timed again. Linux only, since memory and CPU time are read from /proc.
 """
 
