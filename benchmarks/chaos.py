@@ -20,13 +20,12 @@ from benchmarks.peers import DATA
 from moodvane.core.post import LABELS
 from moodvane.store.redis.incidents import Incidents
 from moodvane.store.redis.topics import ALL_POSTS
-from moodvane.store.search import Selection
 from tests.cluster.broker import Broker
 from tests.cluster.faults import FAULTS, POISON, Cluster, kill_the_sealing
 from tests.cluster.processes import Commands, wait_for
 from tests.cluster.redis_process import RedisProcess
 from tests.cluster.topic import Topic, volumes
-from tests.made_up import in_table
+from tests.made_up import in_pieces, in_table
 
 # The posts span years, and the checks need them all.
 SETTINGS = """
@@ -115,7 +114,7 @@ def checks(store, clean, posts, records):
     names = [ALL_POSTS, *(topic.name for topic in store.topics.all())]
     stored = Counter(
         (name, post.label if name == ALL_POSTS else post.toward[name].label)
-        for block in store.posts.scan(Selection())
+        for block in in_pieces(store)
         for post in block
         for name in (ALL_POSTS, *post.topics)
     )

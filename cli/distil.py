@@ -3,10 +3,6 @@
 import argparse
 from pathlib import Path
 
-from ..api.labelled import data_in
-from ..models import model_folder
-from ..models.evaluation import evaluate
-from ..models.model import Model
 from ..models.recipe.plan import PLANS
 from .labelled import headline
 
@@ -30,11 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..models.recipe.distil import distil
-    from ..models.recipe.stages import Recipe
+    from ..api.training import distil_model
 
-    data, base = data_in(args.data, args.language), args.base and model_folder(args.base)
-    distil(Recipe(data, args.language, args.work / args.language, args.variations), args.out, base)
-    models = {args.language: Model(args.out)}
-    for source in PLANS[args.language].labelled:
-        print(f"{source.name} (dev): {headline(evaluate(models, data.parts(source.name)['dev']))}")
+    arguments = args.language, args.data, args.out, args.work, args.variations, args.base
+    for name, figures in distil_model(*arguments):
+        print(f"{name} (dev): {headline(figures)}")

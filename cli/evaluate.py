@@ -4,10 +4,11 @@ import argparse
 
 import msgspec
 
+from ..api.labelled import examples_in
 from ..api.opening import chosen_models
 from ..models.evaluation import judge
-from .labelled import read_examples, report
-from .options import read_config
+from .labelled import report
+from .options import read_config, reading_options
 
 SHARED_FLAGS = "model config json reading"
 
@@ -19,5 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     models = chosen_models(read_config(args))
-    result = judge(models, read_examples(args), context=not args.no_context)
+    result = judge(
+        models, examples_in(args.files, reading_options(args)), context=not args.no_context
+    )
     print(msgspec.json.encode(result).decode() if args.json else report(result))

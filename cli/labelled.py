@@ -1,16 +1,7 @@
-"""What `train` and `evaluate` share: reading labelled files, and printing figures."""
+"""Prints a model's figures, for `train`, `evaluate` and `distil`."""
 
-import argparse
-
-from ..api.labelled import examples_in
 from ..core.text import printable
 from ..models.evaluation import Evaluation, ScoreFigures
-from ..models.examples import Example
-from .options import reading_options
-
-
-def read_examples(args: argparse.Namespace) -> list[Example]:
-    return examples_in(args.files, reading_options(args))
 
 
 def headline(result: Evaluation | ScoreFigures) -> str:

@@ -1,15 +1,13 @@
 """`moodvane train`: a new model from labelled posts, or an existing one adapted to them."""
 
 import argparse
-from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
 
 from ..core.errors import MoodvaneError
-from ..models import model_folder
-from ..models.examples import Example
-from .labelled import headline, read_examples
+from .labelled import headline
+from .options import reading_options
 
 SHARED_FLAGS = "json reading"
 MOST_EPOCHS = 1000
@@ -44,21 +42,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..models.training.adapt import adapt
-    from ..models.training.held_out import train_and_measure
-    from ..models.training.start import joined, read_embeddings
-    from ..models.training.train import train
+    from ..api.training import train_model
 
-    base = model_folder(args.base) if args.base else None
-    _check(args, base)
-    vectors = joined(list(map(read_embeddings, args.embeddings))) if args.embeddings else None
-
-    def fit(examples: Sequence[Example], folder: Path) -> None:
-        if base:
-            return adapt(examples, folder, base, args.seed, args.epochs)
-        return train(examples, args.arch, folder, args.seed, vectors, args.epochs)
-
-    measured = train_and_measure(fit, read_examples(args), args.held_out, args.out, base)
+    _check(args)
+    measured = train_model(
+        args.files,
+        reading_options(args),
+        args.out,
+        arch=args.arch,
+        base=args.base,
+        embeddings=args.embeddings or (),
+        held_out=args.held_out,
+        epochs=args.epochs,
+        seed=args.seed,
+    )
     if args.json:
         result = {"model": str(args.out), **measured.figures, "ordinary": measured.ordinary}
         print(msgspec.json.encode(result).decode())
@@ -74,14 +71,8 @@ def run(args: argparse.Namespace) -> None:
     print(f"Wrote {args.out}. Use it with --model {args.out}")
 
 
-def _check(args: argparse.Namespace, base: Path | None) -> None:
-    from ..models.networks import ARCHITECTURES
-
-    if args.arch not in ARCHITECTURES:
-        raise MoodvaneError(f"--arch is one of {', '.join(ARCHITECTURES)}, not {args.arch}")
-    if base and base.resolve() == args.out.resolve():
-        raise MoodvaneError("--out would overwrite the model that --from names: choose another")
-    if base and args.embeddings:
+def _check(args: argparse.Namespace) -> None:
+    if args.base and args.embeddings:
         raise MoodvaneError("--embeddings starts a new model, and --from keeps that model's words")
     if args.out.is_file():
         raise MoodvaneError(f"--out {args.out} is a file, and a model is a folder")

@@ -85,6 +85,9 @@ def build_contexts(
     source[reposts] = texts.parent[reposts]
     own = texts.entries[source]
     own["post"], own["time"] = _numbers(keys), times
+    adding = np.flatnonzero((texts.own != NONE) & (texts.parent != NONE)).tolist()
+    chained = [index for index in adding if "//@" in posts[index].text]
+    own["emotion"][chained] = texts.emotions_in_chain(chained)
 
     links = _numbers([key for post in posts for key in _links(post)]).reshape(-1, 2)
     in_record = np.stack([texts.parent, texts.root], axis=1)

@@ -18,7 +18,7 @@ from .probabilities import Floats, softmax
 from .regression import class_logits
 from .runs import Runs
 from .toward import TowardModel
-from .vocabulary import UNKNOWN, Vocabulary, read_table, spell
+from .vocabulary import UNKNOWN, StoredWords, spell
 
 CONTEXTS_A_RUN = 64
 
@@ -34,11 +34,11 @@ class LocalOutput:
     heads: Floats
 
 
-class Model:
+class Model(StoredWords):
     """Its parts load on first use, so that one language doesn't wait for the other."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
+        super().__init__(folder)
         self.manifest = read_manifest(folder)
         for name in ("vocabulary.txt", "words.npz", "local.onnx"):
             if not (folder / name).is_file():
@@ -49,14 +49,6 @@ class Model:
         self.heads = Heads(folder) if (folder / "heads.onnx").exists() else None
         has_toward = (folder / "toward" / "toward.onnx").exists()
         self.toward = TowardModel(folder / "toward") if has_toward else None
-
-    @cached_property
-    def vocabulary(self) -> Vocabulary:
-        return Vocabulary.read(self.folder)
-
-    @cached_property
-    def table(self) -> Floats:
-        return read_table(self.folder / "words.npz")
 
     @cached_property
     def idf(self) -> Floats:

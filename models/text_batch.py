@@ -11,12 +11,14 @@ from numpy.typing import NDArray
 from ..core.history import CERTAIN, ENTRY
 from ..core.nearest_words import texts_of
 from ..core.post import Post
-from .heads import emotions_and_genres
+from .heads import OUTPUTS, emotions_and_genres
 from .language import language_of
 from .model import LocalOutput, Model
 from .tokenize import has_han, words
 
 NONE = 0
+# How much the nearest post of a chain counts towards an emotion, beside the author's own words.
+CHAIN_WEIGHT = 0.5
 
 
 def _code(tag: str) -> str:
@@ -44,6 +46,7 @@ class TextBatch:
         # Where each row stands in the output of its language.
         self.place = np.zeros(count, np.int64)
         self.outputs: dict[str, LocalOutput] = {}
+        self._heads = np.full((count, OUTPUTS), np.nan, np.float32)
         self.codes = np.array(self.languages)
         self.entries: NDArray[np.void] = np.zeros(count, ENTRY)
         self.entries["emotion"] = self.entries["genre"] = -1
@@ -57,6 +60,11 @@ class TextBatch:
     def spoken(self) -> NDArray[np.int64]:
         """Each post's own words, or else the nearest that it passes on."""
         return np.where(self.own == NONE, self.parent, self.own)
+
+    def emotions_in_chain(self, posts: list[int]) -> NDArray[np.int64]:
+        """The emotions of posts that add words to a `//@` chain, and often take on its feeling."""
+        passed_on = np.nan_to_num(self._heads[self.parent[posts]])
+        return emotions_and_genres(self._heads[self.own[posts]] + CHAIN_WEIGHT * passed_on)[0]
 
     def of_posts(self, chosen: NDArray[np.int64]) -> "TextBatch":
         """The same table, for some of the posts."""
@@ -95,6 +103,7 @@ class TextBatch:
         entries = self.entries
         # Rounded as history keeps them, so that a repost scores the same from either place.
         entries["scores"][rows] = np.rint(model.sentiment(output.logits) * CERTAIN)
+        self._heads[rows] = output.heads
         entries["emotion"][rows], entries["genre"][rows] = emotions_and_genres(output.heads)
         entries["words"][rows] = output.words
         entries["model"][rows] = model.tag

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 
@@ -10,25 +9,14 @@ from .graph import Graph
 from .probabilities import Floats, softmax
 from .runs import Runs
 from .targets import positions, roles
-from .vocabulary import Vocabulary, read_table
+from .vocabulary import StoredWords
 
 # A mood is never taken as surer than this, so that the words round a target can overturn it.
 LEAST_PROBABILITY = 1e-3
 
 
-class TowardModel:
+class TowardModel(StoredWords):
     """It has its own words, so it can start from the mood that any model of its language gives."""
-
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-
-    @cached_property
-    def vocabulary(self) -> Vocabulary:
-        return Vocabulary.read(self.folder)
-
-    @cached_property
-    def table(self) -> Floats:
-        return read_table(self.folder / "words.npz")
 
     @cached_property
     def _graph(self) -> Graph:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import repeat
 from pathlib import Path
 
@@ -42,6 +43,21 @@ class Vocabulary:
             for word in words
             for piece in ((word,) if word in self._ids or not splittable(word) else word)
         ]
+
+
+class StoredWords:
+    """The words of a network's folder and their vectors, which load on first use."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary.read(self.folder)
+
+    @cached_property
+    def table(self) -> NDArray[np.float32]:
+        return read_table(self.folder / "words.npz")
 
 
 def read_table(path: Path) -> NDArray[np.float32]:

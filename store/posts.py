@@ -74,12 +74,8 @@ class Posts:
             counts.update(dict.fromkeys(hashtags(text), copies))
         return [(tag, round(n * total / len(sample))) for tag, n in counts.most_common(limit)]
 
-    def scan(self, where: Selection) -> Iterator[list[StoredPost]]:
-        """Every post, oldest first, a few thousand at a time."""
-        return map(self._shown, self.tables(where, _SHOWN))
-
     def tables(self, where: Selection, columns: Sequence[str]) -> Iterator[pa.Table]:
-        """The same, as some of the columns, with "time" and "arrival"."""
+        """These columns of every post, with "time" and "arrival", oldest first and in pieces."""
         self._filter(where)  # a bad selection is refused now, not at the first table
 
         def since(start: float) -> Filter:

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from moodvane.core.post import Original, Post
 from moodvane.core.settings.topics import Topic
+from moodvane.store.columns import SCHEMA, stored_posts
 from moodvane.store.redis.topics import ALL_POSTS
 from moodvane.store.search import Selection
 
@@ -44,8 +45,14 @@ def stream(count, seconds=3 * 3600, seed=0):
     return posts
 
 
+def in_pieces(store, **where):
+    names = store.topics.current().names()
+    for table in store.posts.tables(Selection(**where), SCHEMA.names):
+        yield stored_posts(table, names)
+
+
 def stored(store, **where):
-    return [one for batch in store.posts.scan(Selection(**where)) for one in batch]
+    return [one for piece in in_pieces(store, **where) for one in piece]
 
 
 def rollups(store, days=1):

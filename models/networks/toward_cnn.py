@@ -8,33 +8,28 @@ from ..targets import FARTHEST_WORD, POSITIONS
 from .pooling import masked, max_pool
 
 WORD_WIDTH = 64
-MAPS = 96
-DILATIONS = (1, 2, 4)
+MAPS = 128
+DILATIONS = (1, 2, 4, 8)
+HIDDEN = 128
 
 
 class TowardCnn(nn.Module):
     """Gives a shift for each label's logit, and then how much of the post's mood to keep."""
 
-    def __init__(
-        self,
-        width: int = WORD_WIDTH,
-        maps: int = MAPS,
-        dilations: tuple[int, ...] = DILATIONS,
-        drop: float = 0.2,
-    ) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.word_distance, self.clause_distance = (nn.Embedding(n, width) for n in POSITIONS)
+        self.word_distance, self.clause_distance = (nn.Embedding(n, WORD_WIDTH) for n in POSITIONS)
         nn.init.normal_(self.word_distance.weight, std=0.1)
         nn.init.normal_(self.clause_distance.weight, std=0.1)
         self.convolutions = nn.ModuleList(
-            nn.Conv1d(maps if layer else width, maps, 3, padding=step, dilation=step)
-            for layer, step in enumerate(dilations)
+            nn.Conv1d(MAPS if layer else WORD_WIDTH, MAPS, 3, padding=step, dilation=step)
+            for layer, step in enumerate(DILATIONS)
         )
-        self.dropout = nn.Dropout(drop)
-        self.attention_output = nn.Linear(maps, 1)
+        self.dropout = nn.Dropout(0.1)
+        self.attention_output = nn.Linear(MAPS, 1)
         self.nearness = nn.Embedding.from_pretrained(torch.zeros(POSITIONS[0], 1), freeze=False)
-        self.hidden = nn.Linear(3 * maps, 96)
-        self.output = nn.Linear(96, len(LABELS) + 1)
+        self.hidden = nn.Linear(3 * MAPS, HIDDEN)
+        self.output = nn.Linear(HIDDEN, len(LABELS) + 1)
         # Set by calibration.
         self.sharpness = nn.Buffer(torch.ones(()))
 

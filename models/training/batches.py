@@ -34,12 +34,12 @@ def padded(starts: Ints, rows: Ints) -> tuple[Ints, NDArray[np.bool_]]:
     return places * mask, mask
 
 
-def word_vectors(table: nn.Module, ids: Tensor) -> Tensor:
-    """Each distinct word is looked up once. Training hides some words, and parts of the others."""
+def word_vectors(table: nn.Module, ids: Tensor, forget: float, dropout: float) -> Tensor:
+    """Look each distinct word up once. Training forgets some words, and hides parts of the rest."""
     if table.training:
-        ids = ids.masked_fill(torch.rand(ids.shape, device=ids.device) < FORGET_RATE, UNKNOWN)
+        ids = ids.masked_fill(torch.rand(ids.shape, device=ids.device) < forget, UNKNOWN)
     distinct, where = ids.unique(return_inverse=True)
-    return functional.embedding(where, functional.dropout(table(distinct), 0.15, table.training))
+    return functional.embedding(where, functional.dropout(table(distinct), dropout, table.training))
 
 
 @torch.no_grad()

@@ -106,7 +106,8 @@ class TowardBatches:
             for values in (self._ids[places], self._positions[places], mask)
         )
         with torch.autocast(ids.device.type, torch.bfloat16):
-            outputs = self.network.body(word_vectors(self.network.table, ids), where, real)
+            vectors = word_vectors(self.network.table, ids, forget=0.06, dropout=0.12)
+            outputs = self.network.body(vectors, where, real)
         return outputs[:, :-1] + outputs[:, -1:] * self._mood[rows]  # type: ignore[no-any-return]
 
     def predict(self, rows: Rows) -> Tensor:

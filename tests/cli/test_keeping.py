@@ -90,7 +90,7 @@ def test_corrections_are_carried_to_a_replay_with_one_more_topic(moodvane):
 
 def test_finished_replays_leave_only_their_rollups_in_memory(moodvane):
     with open_store(settings()) as held:
-        for seed in range(3):
+        for seed in range(10):
             moodvane("replay", write("a.jsonl", stream(2000, seed=seed)), "--topic", "acme")
         with open_store(settings()) as store:
             sizes = {key: held.redis.memory_usage(key, samples=0) for key in dump(store)}

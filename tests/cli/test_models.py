@@ -70,3 +70,24 @@ def test_a_shipped_model_learns_a_users_jargon(tmp_path, capsys):
 
     assert main(["evaluate", str(labelled), "--model", out]) == 0
     assert "true \\ given" in capsys.readouterr().out
+
+
+def test_score_toward_a_term_or_each_lines_own_target():
+    text = "I love Acme but I hate Zenith"
+    records = [{"text": text, "target": "Zenith"}, {"text": text}, {"text": text, "target": [1]}]
+    stdin = "\n".join([text, *map(json.dumps, records)]).encode()
+    done = command("score", "--json", "--toward", "Acme", stdin=stdin)
+    found = [json.loads(line)["toward"] for line in done.stdout.splitlines()]
+    assert [{name: one["label"] for name, one in toward.items()} for toward in found] == [
+        {"Acme": "positive"},
+        {"Zenith": "negative"},
+        {"Acme": "positive"},
+        {"Acme": None},
+    ]
+    assert b"target is not a text" in done.stderr
+
+
+def test_score_refuses_an_endless_line_after_answering_those_before_it():
+    done = command("score", stdin=b"lovely\n" + b"a " * 10_000_000)
+    assert (done.returncode, done.stdout.split()[0]) == (1, b"positive")
+    assert b"longer than 16,000,000" in done.stderr

@@ -1,3 +1,5 @@
+import random
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -52,3 +54,18 @@ def test_no_author_is_on_both_sides_of_a_split():
     rest, held_out = ({e.post.author for e in part} for part in split(examples, 0.2))
     assert not rest & held_out
     assert 10 < len(held_out) < 30
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_no_thread_author_or_text_is_on_both_sides_of_a_split(seed):
+    pick = random.Random(seed).randrange
+
+    def post(n):
+        text = f"{pick(3000)} {('Hello', 'HELLO')[pick(2)]} http://a.example/{n}"
+        thread = str(pick(300)) if pick(2) else ""
+        return Post(text, f"p{n}", author=str(pick(1500)), conversation_id=thread)
+
+    rest, held_out = split([Example(post(n)) for n in range(1000)], 0.3)
+    assert len(held_out) > 80
+    for of in (lambda p: p.conversation_id, lambda p: p.author, lambda p: p.text.split()[0]):
+        assert {of(e.post) for e in rest} & {of(e.post) for e in held_out} <= {""}

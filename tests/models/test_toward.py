@@ -68,7 +68,7 @@ def toward(scorer, text, target):
     return scorer.score([text], toward=target)[0].toward[target]
 
 
-@pytest.mark.parametrize("language", ["zh"])
+@pytest.mark.parametrize("language", ["en", "zh"])
 def test_a_praised_and_an_attacked_brand_each_get_their_own_label(scorer, language):
     right = [
         [toward(scorer, form.format(good=good, bad=bad), name).label for name in (good, bad)]

@@ -1,7 +1,7 @@
 import random
 
 import pytest
-from made_up import DAY, START, TOPICS, post, stored, stream
+from made_up import DAY, START, TOPICS, in_pieces, post, stored, stream
 from redis_server import fill
 
 from moodvane.core.errors import MoodvaneError
@@ -84,7 +84,7 @@ def test_busiest_hashtags_are_counted_or_with_many_posts_estimated(store, monkey
 def test_a_reader_is_not_disturbed_by_a_merge(store):
     posts = [post(n, n) for n in range(40)]
     fill(store, posts[:15], batch_size=1)
-    reading = store.posts.scan(Selection())
+    reading = in_pieces(store)
     seen = next(reading)
     fill(store, posts[15:], batch_size=1)
     assert len(store.blocks.between()) == 1

@@ -14,7 +14,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
 from deltalake import DeltaTable
-from made_up import DAY, START, TOPICS, dump, in_table, post, rollups, stored, stream, totals
+from made_up import (
+    DAY,
+    START,
+    TOPICS,
+    dump,
+    in_pieces,
+    in_table,
+    post,
+    rollups,
+    stored,
+    stream,
+    totals,
+)
 from msgspec.structs import replace
 from redis_server import fill, shipped_scorer
 
@@ -147,7 +159,7 @@ def test_sealing_can_be_killed_before_any_write(new_store, monkeypatch):
 def test_a_reader_goes_on_when_its_files_are_replaced(store):
     posts = [post(n, n) for n in range(300)]
     fill(store, posts, batch_size=30)
-    reading = store.posts.scan(Selection())
+    reading = in_pieces(store)
     seen = next(reading)
     store.edits.correct_all(dict.fromkeys(map(post_key, posts[::7]), "neutral"))
     finish(store)

@@ -22,6 +22,8 @@ class TargetSet:
     # How many of its texts the teacher then labels, and how many that are joined from two.
     asked_again: int = 0
     joined: int = 0
+    # How often the student reads its texts in a pass. Noisy labels would be learnt by heart.
+    repeats: int = 1
     # 0 keeps the set's class balance, 1 makes its classes count equally.
     balance: float = 0.0
     # It has few targets, so the teacher would learn their reputations unless they swap places.
@@ -33,8 +35,8 @@ SETS = {
     "en": (
         TargetSet("toward_tweets", 12_000, swaps_names=True),
         TargetSet("toward_news", 14_000, asked_again=8000, joined=22_000),
-        TargetSet("toward_finance", 14_000, asked_again=2000, joined=5000),
-        TargetSet("toward_reviews", 10_000, asked_again=1000, joined=6000),
+        TargetSet("toward_finance", 14_000, asked_again=2000, joined=5000, repeats=2),
+        TargetSet("toward_reviews", 10_000, asked_again=1000, joined=6000, repeats=3),
         TargetSet("airline", 2000, balance=0.5, has_dev=False),
     ),
     "zh": (

@@ -1,59 +1,84 @@
 """The stages of the toward network: a teacher, its labels, the student and its calibration."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
+from itertools import compress
 from pathlib import Path
 
 import msgspec
 import numpy as np
 import torch
 
-from ....core.post import Post
+from ....core.post import LABELS, Post
 from ...model import Model
 from ...networks import Schedule
 from ...networks.toward_cnn import WORD_WIDTH
 from ...probabilities import Floats, softmax
+from ...toward import TowardModel
 from ...training.toward import MarkedPosts, TowardBatches, TowardNetwork, fit_toward
 from ..calibration import sharpness
+from ..corpus import sentence_of
 from ..plan import PLANS
 from ..stages import Recipe, cached
 from ..word_table import described_table
+from .questions import teacher_questions
+from .rivals import clauses, from_pairs, from_templates
 from .sets import SETS, Targeted, read_targeted
 from .teacher import TargetTeacher, teacher_texts
-from .unlabelled import contrast_texts, teacher_questions
 
-STUDENT = Schedule(epochs=3, batch=256, rate=7e-3, decay=0.05, muon=True)
-CONTRASTS = 10_000
-# How much one template sentence counts, beside a labelled post.
-CONTRAST_WEIGHT = 0.5
+STUDENT = Schedule(epochs=3, batch=256, rate=5e-3, decay=0.05, muon=True)
+# How many texts with two rivals are made in each way, and how much one counts beside a real post.
+TEMPLATES, PAIRS, MADE_WEIGHT = 12_000, {"en": 16_000, "zh": 6000}, 0.5
+SURE = 0.8
+# Probabilities that suit single posts shrink a topic's net towards the training topics', which
+# are mostly well liked. So logits are multiplied by the first number, and the second is added to
+# that of negative. They were chosen on the dev, debate and airline topics; Chinese has no such set.
+FOR_TOPICS = {"en": (1.6, 0.3), "zh": (1.0, 0.0)}
 # Texts that the teacher labels between saves.
 SHARD = 5000
 
 
 def add_toward(recipe: Recipe, folder: Path) -> None:
-    """Train the toward network of the model in `folder`."""
-    model, language, labelled = Model(folder), recipe.language, recipe.data.labelled
-    texts = [one for source in SETS[language] for one in read_targeted(labelled, source, "train")]
+    """Train and calibrate the toward network of the model in `folder`."""
+    model, labelled = Model(folder), recipe.data.labelled
+    student = cached(recipe.work / "toward-student", partial(_student, recipe, model))
+    network = TowardNetwork.restore(TowardModel(student))
+    sources = (source for source in SETS[recipe.language] if source.has_dev)
+    dev = [marked_posts(model, read_targeted(labelled, source, "dev")) for source in sources]
+    logits = [TowardBatches(network, p).predict(np.arange(len(p.rows))).numpy() for p, _ in dev]
+    sharper, more_negative = FOR_TOPICS[recipe.language]
+    factor = sharper * sharpness(logits, [labels.argmax(axis=1) for _, labels in dev])
+    network.body.sharpness.fill_(factor)
+    network.body.output.bias.data[LABELS.index("negative")] += more_negative / factor
+    network.export(folder / "toward", [words for posts, _ in dev for words in posts.sentences[::5]])
+
+
+def _student(recipe: Recipe, model: Model, folder: Path) -> None:
+    language, labelled = recipe.language, recipe.data.labelled
+    texts: list[Targeted] = []
+    for source in SETS[language]:
+        texts += read_targeted(labelled, source, "train") * source.repeats
+    made = from_templates(language, TEMPLATES, recipe.corpus.unlabelled)
+    # Whole English tweets would teach the network to ignore what a post says after the name.
+    halves = clauses(recipe.corpus.unlabelled) if language == "en" else texts
+    made += from_pairs(language, PAIRS[language], _plainly_worded(model, halves))
     texts += teacher_labels(recipe)
-    made = contrast_texts(language, CONTRASTS, recipe.corpus.unlabelled)
     posts, wanted = marked_posts(model, [*texts, *made])
-    wanted[posts.rows >= sum(len(one.labels) for one in texts)] *= CONTRAST_WEIGHT
+    wanted[posts.rows >= sum(len(one.labels) for one in texts)] *= MADE_WEIGHT
 
     torch.manual_seed(0)
     table = described_table(recipe, model, WORD_WIDTH)
-    # Rows of their own would let words learn these few texts by heart, and names their reputations.
-    table.own.requires_grad_(False)
     network = TowardNetwork(model.vocabulary, table)
     fit_toward(network, posts, wanted, STUDENT, recipe.work / "toward.checkpoint")
     network.table = table.folded()
+    network.export(folder, posts.sentences[:: 1 + len(wanted) // 100])
 
-    logits, truths = [], []
-    for source in (source for source in SETS[language] if source.has_dev):
-        dev, labels = marked_posts(model, read_targeted(labelled, source, "dev"))
-        logits.append(TowardBatches(network, dev).predict(np.arange(len(labels))).numpy())
-        truths.append(labels.argmax(axis=1))
-    network.body.sharpness.fill_(sharpness(logits, truths))
-    network.export(folder / "toward", posts.sentences[:: 1 + len(wanted) // 1000])
+
+def _plainly_worded(model: Model, texts: Sequence[Targeted]) -> list[Targeted]:
+    """The texts whose mood is surely that of their first target."""
+    mood = model.sentiment(model.forward([sentence_of(one.text) for one in texts]).logits)
+    labels = [np.argmax(next(iter(one.labels.values()))) for one in texts]
+    return list(compress(texts, mood[np.arange(len(texts)), labels] > SURE))
 
 
 def marked_posts(model: Model, texts: Sequence[Targeted]) -> tuple[MarkedPosts, Floats]:

@@ -1,19 +1,17 @@
-"""More texts and targets for the teacher to label, and template sentences that need no teacher."""
+"""More texts and targets for the teacher to label."""
 
 import random
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ....core.post import LABELS
 from ...training.disturb import pieces, put_together
-from ..contrasts import contrasts
 from ..variations import Concordance
-from .sets import SETS, Targeted, places, read_targeted, renamed
+from .sets import SETS, Targeted, places, read_targeted
 
 # The most targets of one text.
 TARGETS = 3
-UNLABELLED_TEXTS = 12_000
+UNLABELLED_TEXTS = {"en": 5000, "zh": 12_000}
 # Long texts cost the teacher more, and teach no more.
 MOST_LETTERS = {"en": 200, "zh": 70}
 
@@ -47,7 +45,7 @@ def teacher_questions(folder: Path, language: str, unlabelled: Sequence[str]) ->
             ask(one.text, list(one.labels)[:1])
         for text, targets in _joined(texts, language, source.joined, chance):
             ask(text, targets)
-    enough = len(asked) + UNLABELLED_TEXTS
+    enough = len(asked) + UNLABELLED_TEXTS[language]
     for text in chance.sample(unlabelled, len(unlabelled)):
         if len(text) <= MOST_LETTERS[language] and len(asked) < enough:
             # The corpus keeps a bare @ for each handle.
@@ -68,18 +66,3 @@ def _joined(
         second, at = index.find(first[seam], chance)
         text = put_together(first[:seam] + second[at:], language)
         yield text, targets[(*first,)] + targets[(*second,)]
-
-
-def contrast_texts(language: str, count: int, unlabelled: Sequence[str]) -> list[Targeted]:
-    """Half of the made-up names give way to real ones, since a rival is often a known word."""
-    chance = random.Random(0)
-    some = chance.sample(unlabelled, min(len(unlabelled), count))
-    real = [name for text in some for name in names_in(text, language)]
-    made = []
-    for text, labels in contrasts(language, count, seed=0):
-        one = Targeted(text, {n: [float(x == labels[n]) for x in LABELS] for n in labels})
-        for name in labels:
-            if real and chance.random() < 0.5 and not places(one.text, new := chance.choice(real)):
-                one = renamed(one, name, new)
-        made.append(one)
-    return made
