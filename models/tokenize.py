@@ -54,5 +54,7 @@ def words(text: str) -> list[str]:
                 pieces += cut(run, False)
             else:
                 pieces.append(run)
+            if len(pieces) >= MAX_WORDS:
+                break
     del pieces[MAX_WORDS:]
     return pieces

@@ -79,8 +79,8 @@ def test_corrections_are_carried_to_a_replay_with_one_more_topic(moodvane):
     with open_store(settings()) as store:
         store.edits.correct(stored(store)[0].key, "neutral")
     for _ in range(2):
-        summary = moodvane("replay", archive, "--topic", "acme", "--topic", "love")
-        assert summary["topics"]["love"]["neutral"] == 1
+        summary = moodvane("replay", archive, "--topic", "acme", "--topic", "both=acme OR zorp")
+        assert summary["topics"]["both"]["neutral"] == 1
         assert summary["notes"] == [
             "Corrections carried over from other replays of these files: 1."
         ]
