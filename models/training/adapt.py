@@ -109,7 +109,7 @@ def _adapt_toward(
     held = RANDOM_WEIGHT * toward_probabilities(model.forward(random), mood)
     every = MarkedPosts([*posts.sentences, *random], np.concatenate([posts.mood, mood]), posts.rows)
     network = TowardNetwork.restore(model)
-    network.body.requires_grad_(False).output.requires_grad_(True)
+    network.body.convolutions.requires_grad_(False)
     fit_toward(network, every, np.concatenate([wanted, held]), how, seed=seed)
     network.export(folder / "toward", every.sentences[:: 1 + len(every.sentences) // 500])
 

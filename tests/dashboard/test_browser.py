@@ -96,7 +96,9 @@ def test_range_filters_and_language_live_in_the_address(page, visit):
 
 def test_a_correction_moves_the_chart_and_is_exported(page, visit):
     visit("topic", "topic=Acme&from=2026-03-02T09:04:00Z&to=2026-03-02T09:05:00Z&author=ann")
-    before = page.locator(".tip p", has_text="Negative").locator("b").text_content()
+    # The whole tip, since one post among many may leave a single rounded share as it was.
+    tip = page.locator(".tip", has_text="Negative")
+    before = tip.text_content()
     page.locator(".why .post").click()
     drawer = page.get_by_role("dialog")
     expect(drawer.locator(".scores")).to_contain_text("without context")
@@ -104,7 +106,7 @@ def test_a_correction_moves_the_chart_and_is_exported(page, visit):
     expect(drawer.locator(".thread")).to_contain_text("21 posts")
     drawer.get_by_role("button", name="Neutral").click()
     expect(drawer.locator(".opened")).to_contain_text("Neutral · corrected")
-    expect(page.locator(".tip p", has_text="Negative").locator("b")).not_to_have_text(before)
+    expect(tip).not_to_have_text(before)
     with page.expect_download() as download:
         drawer.get_by_role("link", name="Export all corrections").click()
     correction = json.loads(download.value.path().read_text())

@@ -78,7 +78,7 @@ def test_rollups_agree_with_the_stored_posts(store):
         for step in (60, 3600, DAY):
             series = store.rollups.series([topic.name], START, START + DAY, step)
             buckets = [int(one.created_at.timestamp() - START) // step for one in posts]
-            classes = [(*LABELS, None).index(one.label) for one in posts]
+            classes = [(*LABELS, None).index(one.toward[topic.name].label) for one in posts]
             counted = {cell: n for cell, n in np.ndenumerate(series.posts[0]) if n}
             assert counted == Counter(zip(buckets, classes, strict=True))
             distinct = set(zip(buckets, (one.author for one in posts), strict=True))
