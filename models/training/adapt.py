@@ -27,6 +27,8 @@ from .toward import MarkedPosts, TowardNetwork, fit_toward
 from .train import cut, teach, wanted_of
 
 ADAPTING = Schedule(epochs=3, batch=64, rate=1e-3, decay=0.0)
+# At the mood's rate, a few dozen labels would hardly move the toward network.
+TOWARD_RATE = 4e-3
 # Each post that a file of mistakes leaves out is made up for by this many, which share its weight.
 TIMES = 4
 # Sentences of random words, which hold in place what the examples say nothing about.
@@ -110,6 +112,7 @@ def _adapt_toward(
     every = MarkedPosts([*posts.sentences, *random], np.concatenate([posts.mood, mood]), posts.rows)
     network = TowardNetwork.restore(model)
     network.body.convolutions.requires_grad_(False)
+    how = replace(how, rate=TOWARD_RATE)
     fit_toward(network, every, np.concatenate([wanted, held]), how, seed=seed)
     network.export(folder / "toward", every.sentences[:: 1 + len(every.sentences) // 500])
 

@@ -96,7 +96,7 @@ def test_range_filters_and_language_live_in_the_address(page, visit):
 
 def test_a_correction_moves_the_chart_and_is_exported(page, visit):
     visit("topic", "topic=Acme&from=2026-03-02T09:04:00Z&to=2026-03-02T09:05:00Z&author=ann")
-    # The whole tip, since one post among many may leave a single rounded share as it was.
+    # The whole tip, since which shares move depends on the label that the model gave.
     tip = page.locator(".tip", has_text="Negative")
     before = tip.text_content()
     page.locator(".why .post").click()

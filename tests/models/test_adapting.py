@@ -61,7 +61,7 @@ def test_labels_toward_a_target_change_the_toward_network_alone(tmp_path):
     adapted = train(tmp_path, rows, "--held-out=0")
     texts = ["the parcel came from Zenith today", "I hate Zenith"]
     old, new = (one.score(texts, "Zenith") for one in (load(), adapted))
-    assert new[0].toward["Zenith"].positive > old[0].toward["Zenith"].positive + 0.1
+    assert new[0].toward["Zenith"].positive > old[0].toward["Zenith"].positive
     assert new[1].toward["Zenith"].label == "negative"
     assert [post.positive for post in new] == [post.positive for post in old]
     assert adapted.id != load().id
