@@ -78,6 +78,7 @@ def small_plan(tmp_path, monkeypatch):
     for name in ("FIRST_ROUND", "SECOND_ROUND"):
         monkeypatch.setattr(heads, name, Schedule(epochs=3, batch=64, rate=5e-3))
     monkeypatch.setattr(toward_stages, "TEMPLATES", 1000)
+    monkeypatch.setattr(toward_stages, "GOING_ON", 100)
     monkeypatch.setitem(toward_stages.PAIRS, "en", 100)
     monkeypatch.setattr(
         toward_stages, "STUDENT", Schedule(epochs=2, batch=64, rate=5e-3, muon=True)

@@ -79,6 +79,19 @@ def test_a_praised_and_an_attacked_brand_each_get_their_own_label(scorer, langua
     assert np.mean(right) >= 0.8
 
 
+@pytest.mark.parametrize(
+    ("text", "label"),
+    [
+        ("My Acme caught fire, this is horrible", "negative"),
+        ("Got my Acme today, I love it", "positive"),
+        ("Flew Acme yesterday, that was a nightmare", "negative"),
+        ("昨天去了Acme，服务太差了", "negative"),
+    ],
+)
+def test_a_clause_that_names_no_rival_is_about_the_target(scorer, text, label):
+    assert toward(scorer, text, "Acme").label == label
+
+
 def test_thanks_to_a_rival_counts_for_the_rival(scorer):
     text = "@united cancelled on me again and nobody will help. Awful. Thank god for @Delta"
     assert toward(scorer, text, "delta").label == "positive"

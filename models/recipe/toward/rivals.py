@@ -1,4 +1,4 @@
-"""Texts that name two rivals, each with its own label. The labelled sets hold too few of them."""
+"""Made texts that teach whose each clause is. The labelled sets hold too few such texts."""
 
 import random
 import re
@@ -73,4 +73,27 @@ def from_pairs(language: str, count: int, labelled: Sequence[Targeted]) -> list[
             )
             text = first.text.rstrip(" .。") + chance.choice(JOINTS[language]) + second.text
             made.append(Targeted(text, first.labels | second.labels))
+    return made
+
+
+def going_on(
+    count: int, any_clauses: Sequence[Targeted], sure: Sequence[Targeted]
+) -> list[Targeted]:
+    """English texts that name a target, and then say in another clause what they think of it.
+
+    With rivals alone, the network would learn to say the opposite of the other clause.
+    """
+    chance, made = random.Random(0), []
+    felt = {one.text: next(iter(one.labels.values())) for one in sure}
+    # Only a pronoun surely points back to the name.
+    ends = [one for one in sure if one.labels.keys() <= {"it", "this", "that", "they", "you"}]
+    for _, names in contrasts("en", count, seed=2) if ends else ():
+        name, first, second = next(iter(names)), chance.choice(any_clauses), chance.choice(ends)
+        if felt.get(first.text, label := felt[second.text]) == label:
+            start = renamed(first, next(iter(first.labels)), name).text
+            # The name is as often the object of its clause, or follows "my".
+            before, _, after = first.text.partition(" ")[2].rpartition(" ")
+            start = chance.choice([start, f"my {start}", f"{before} {name} {after}"])
+            text = start + chance.choice((". ", ", ", " and ")) + second.text
+            made.append(Targeted(text, {name: label}))
     return made

@@ -22,13 +22,14 @@ from ..plan import PLANS
 from ..stages import Recipe, cached
 from ..word_table import described_table
 from .questions import teacher_questions
-from .rivals import clauses, from_pairs, from_templates
+from .rivals import clauses, from_pairs, from_templates, going_on
 from .sets import SETS, Targeted, read_targeted
 from .teacher import TargetTeacher, teacher_texts
 
 STUDENT = Schedule(epochs=3, batch=256, rate=5e-3, decay=0.05, muon=True)
 # How many texts with two rivals are made in each way, and how much one counts beside a real post.
-TEMPLATES, PAIRS, MADE_WEIGHT = 12_000, {"en": 16_000, "zh": 6000}, 0.5
+TEMPLATES, PAIRS, MADE_WEIGHT = 12_000, {"en": 30_000, "zh": 6000}, 0.5
+GOING_ON = 24_000
 SURE = 0.8
 # Probabilities that suit single posts shrink a topic's net towards the training topics', which
 # are mostly well liked. So logits are multiplied by the first number, and the second is added to
@@ -61,7 +62,8 @@ def _student(recipe: Recipe, model: Model, folder: Path) -> None:
     made = from_templates(language, TEMPLATES, recipe.corpus.unlabelled)
     # Whole English tweets would teach the network to ignore what a post says after the name.
     halves = clauses(recipe.corpus.unlabelled) if language == "en" else texts
-    made += from_pairs(language, PAIRS[language], _plainly_worded(model, halves))
+    made += from_pairs(language, PAIRS[language], sure := _plainly_worded(model, halves))
+    made += going_on(GOING_ON, halves, sure) if language == "en" else []
     texts += teacher_labels(recipe)
     posts, wanted = marked_posts(model, [*texts, *made])
     wanted[posts.rows >= sum(len(one.labels) for one in texts)] *= MADE_WEIGHT
