@@ -17,7 +17,7 @@ Floats = NDArray[np.float64]
 MIN_POSTS = 20
 # How far the model alone may put a topic's net from people's labels, in points, 95 times in 100.
 # benchmarks/topic_figures.py measures it.
-TOWARD_ERROR, MOOD_ERROR = 29.0, 46.0
+TOWARD_ERROR, MOOD_ERROR = 26.0, 46.0
 MODEL_ERROR: dict[Measure, float] = {"toward": TOWARD_ERROR, "mood": MOOD_ERROR}
 # The points of a 95% interval, for each unit of standard deviation on a scale of -1 to 1.
 POINTS = 196
